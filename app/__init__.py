@@ -1,0 +1,1 @@
+"""Outsift finds the records that don't belong."""

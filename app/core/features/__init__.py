@@ -1,0 +1,1 @@
+"""From cells to numbers: column types, row vectors, distances, neighbours and detectors."""

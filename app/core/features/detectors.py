@@ -1,0 +1,47 @@
+"""Three unsupervised detectors, scored as PyOD scores them: higher is more suspect. KNN and LOF share one graph."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.core.features.blocks import Matrix
+from app.core.features.neighbours import Neighbours, cluster, nearest
+
+CBLOF_CLUSTERS = 8
+BIG_CLUSTERS_COVER = 0.9
+
+
+class Scores(NamedTuple):
+    knn: Matrix
+    lof: Matrix
+    cblof: Matrix
+
+
+def knn(graph: Neighbours) -> Matrix:
+    """The distance to the last of a point's neighbours (Ramaswamy et al. 2000)."""
+    return graph.distances[:, -1]
+
+
+def lof(graph: Neighbours) -> Matrix:
+    """The local outlier factor: the density around a point's neighbours over its own (Breunig et al. 2000)."""
+    density = 1 / (np.maximum(graph.distances, knn(graph)[graph.indices]).mean(axis=1) + 1e-10)
+    return density[graph.indices].mean(axis=1) / density
+
+
+def cblof(points: Matrix, beta: float) -> Matrix:
+    """The distance to the centre of the nearest big cluster (He et al. 2003, without the weighting by size)."""
+    centres, labels = cluster(points, CBLOF_CLUSTERS)
+    big = big_clusters(np.bincount(labels, minlength=len(centres)), beta)
+    return nearest(centres[big], points, 1).distances[:, 0]
+
+
+def big_clusters(sizes: NDArray[np.intp], beta: float) -> NDArray[np.intp]:
+    """The big clusters, largest first (He et al. 2003, definition 1).
+
+    They end where the next is `beta` times smaller or, since that need not occur, once they hold 90% of the rows.
+    """
+    order = np.argsort(-sizes, kind="stable")
+    ranked = sizes[order]
+    ends = (ranked >= beta * np.append(ranked[1:], 0)) | (ranked.cumsum() >= BIG_CLUSTERS_COVER * ranked.sum())
+    return order[: ends.argmax() + 1]

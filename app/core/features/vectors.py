@@ -1,0 +1,109 @@
+"""A table as matrices. Each is computed on first use and depends on the table alone, so sessions can share them."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, hstack
+
+from app.core.features import detectors
+from app.core.features.blocks import Block, Categories, Matrix, Numbers, Text, Tokens, block_of, main_axes, sample
+from app.core.features.detectors import Scores
+from app.core.features.neighbours import Neighbours, neighbour_graph
+from app.core.step import MethodSettings
+from app.core.table import Table
+
+WIDTH = 64
+WEIGHT_BESIDE_TEXT = 0.3
+"""A price or a year says less about a row's kind than its name does."""
+
+
+class Folding(NamedTuple):
+    """Rows that are equal in every describing column, folded into one."""
+
+    rows: NDArray[np.intp]
+    """The first of each set of equal rows, ascending."""
+    inverse: NDArray[np.intp]
+    """For each row of the table, the place of its set in `rows`."""
+    counts: NDArray[np.intp]
+
+
+class Features:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.rows = table.rows
+        self._graphs: dict[int, Neighbours] = {}
+        self._scores: dict[tuple[int, float], Scores] = {}
+
+    @cached_property
+    def blocks(self) -> tuple[Block, ...]:
+        """One for each describing column that is not constant. A table without any gets one constant block."""
+        columns = [column for column in self.table.columns if column.type.describes]
+        varied = [column for column in columns if any(cell != column.cells[0] for cell in column.cells)]
+        return tuple(map(block_of, varied)) or (Numbers("", np.zeros(self.rows)),)
+
+    @cached_property
+    def has_text(self) -> bool:
+        """Whether any block is text or a list of tokens."""
+        return any(isinstance(block, Tokens) for block in self.blocks)
+
+    @cached_property
+    def numeric(self) -> Matrix:
+        """For trees: the number, date and category columns side by side. It may have no columns."""
+        parts = [block.dense for block in self.blocks if isinstance(block, Numbers | Categories)]
+        return np.hstack([np.empty((self.rows, 0), np.float32), *parts])
+
+    @cached_property
+    def sparse(self) -> csr_array:
+        """For linear models: every block's sparse form, and the embedding of each text."""
+        parts = [block.sparse * self._weight(block) for block in self.blocks]
+        embeddings = [csr_array(block.embedding) for block in self.blocks if isinstance(block, Text)]
+        return hstack(parts + embeddings, format="csr", dtype=np.float32)
+
+    @cached_property
+    def vectors(self) -> Matrix:
+        """For neighbours and clusters: at most WIDTH numbers a row, to be compared by Euclidean distance."""
+        if sum(block.dense.shape[1] for block in self.blocks) <= WIDTH:
+            return self._joined(slice(None))
+        fitted = self._joined(sample(self.rows))
+        centre = fitted.mean(axis=0)
+        axes = main_axes(fitted - centre, WIDTH)
+        batches = (slice(start, start + len(fitted)) for start in range(0, self.rows, len(fitted)))
+        return np.vstack([(self._joined(batch) - centre) @ axes for batch in batches])
+
+    @cached_property
+    def folding(self) -> Folding:
+        cells = zip(*(column.cells for column in self.table.columns if column.type.describes), strict=True)
+        first: dict[tuple[str, ...], int] = {}
+        twins = [first.setdefault(row, index) for index, row in enumerate(cells)] or [0] * self.rows
+        return Folding(*np.unique(twins, return_inverse=True, return_counts=True))
+
+    def graph(self, neighbours: int = MethodSettings.neighbours) -> Neighbours:
+        """The nearest neighbours among the folded rows. Its rows and indices are places in `folding.rows`."""
+        if neighbours not in self._graphs:
+            self._graphs = {neighbours: neighbour_graph(self.vectors[self.folding.rows], neighbours)}
+        return self._graphs[neighbours]
+
+    def scores(self, neighbours: int = MethodSettings.neighbours, beta: float = MethodSettings.beta) -> Scores:
+        """Each detector's score for every row. Duplicates are folded first, since they make LOF's densities infinite."""
+        distinct = len(self.folding.rows)
+        if distinct < 2:
+            return Scores(*np.zeros((3, self.rows), np.float32))
+        if (neighbours, beta) not in self._scores:
+            # With most of a small table for neighbours, every row would look alike.
+            graph = self.graph(min(neighbours, max(1, distinct // 4)))
+            folded = detectors.knn(graph), detectors.lof(graph), detectors.cblof(self.vectors[self.folding.rows], beta)
+            self._scores = {(neighbours, beta): Scores(*(score[self.folding.inverse] for score in folded))}
+        return self._scores[neighbours, beta]
+
+    def ranks(self, neighbours: int = MethodSettings.neighbours, beta: float = MethodSettings.beta) -> Matrix:
+        """Detectors × rows: the share of rows that the detector finds less suspect than this one."""
+        below = [np.searchsorted(np.sort(score), score) for score in self.scores(neighbours, beta)]
+        return np.array(below, np.float32) / self.rows
+
+    def _weight(self, block: Block) -> float:
+        return WEIGHT_BESIDE_TEXT if self.has_text and not isinstance(block, Tokens) else 1.0
+
+    def _joined(self, rows: slice | NDArray[np.intp]) -> Matrix:
+        return np.hstack([block.dense[rows] * self._weight(block) for block in self.blocks])

@@ -1,0 +1,33 @@
+"""The one door to the table methods."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from importlib import import_module
+
+import numpy as np
+
+from app.core.features.vectors import Features
+from app.core.step import Decider, Evidence, Method, MethodSettings, Outcome, State, Verdict, Verdicts
+
+Step = Callable[[Features, MethodSettings, State, Evidence], Outcome]
+
+
+def advance(features: Features, settings: MethodSettings, state: State, evidence: Evidence) -> Outcome:
+    """Take one step of a session. The admin's word on a row stands above the method's."""
+    outcome = _step_of(features, settings)(features, settings, state, evidence)
+    return replace(outcome, verdicts=_overruled(outcome.verdicts, evidence.rows))
+
+
+def _step_of(features: Features, settings: MethodSettings) -> Step:
+    grouped = settings.method == Method.ADAPTIVE and features.table.groups is not None
+    return import_module(f"app.core.{'grouped' if grouped else settings.method}.step").step
+
+
+def _overruled(verdicts: Verdicts, belongs: Mapping[int, bool]) -> Verdicts:
+    if not belongs:
+        return verdicts
+    rows = list(belongs)
+    verdict, decided_by = verdicts.verdict.copy(), verdicts.decided_by.copy()
+    verdict[rows] = np.where(list(belongs.values()), Verdict.INLIER, Verdict.OUTLIER)
+    decided_by[rows] = Decider.ADMIN
+    return replace(verdicts, verdict=verdict, decided_by=decided_by)

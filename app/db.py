@@ -1,0 +1,129 @@
+"""The engine, the two kinds of transaction, and the base of all models."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from datetime import UTC, datetime
+from enum import Enum
+from functools import cache
+from typing import Any, ClassVar, TypeVar
+
+import orjson
+import sqlalchemy as sa
+from sqlalchemy import orm
+
+from app.errors import NotFound
+from app.settings import settings
+
+Db = orm.Session
+"""One transaction. In this project a session is a labeling session."""
+
+NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+"""Table arguments for a model whose id goes into links, jobs or caches, which may outlive its row."""
+
+# SQLite has one writer at a time, and its own waiting is a sleep of up to 100 ms. Threads queue here instead.
+_sqlite_writer = threading.Lock()
+
+
+class UtcDateTime(sa.TypeDecorator[datetime]):
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Base(orm.DeclarativeBase):
+    metadata = sa.MetaData(
+        naming_convention={
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ck": "ck_%(table_name)s_%(constraint_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        str: sa.Text,
+        float: sa.Double,
+        datetime: UtcDateTime,
+        list[int]: sa.JSON,
+        list[str]: sa.JSON,
+        dict[str, Any]: sa.JSON,
+        Enum: sa.Enum(Enum, native_enum=False, length=20, values_callable=lambda enum: [item.value for item in enum]),
+    }
+
+
+Model = TypeVar("Model", bound=Base)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def database_url() -> sa.URL:
+    if address := settings().database_url:
+        url = sa.make_url(address)
+        return url.set(drivername="postgresql+psycopg") if url.drivername in ("postgres", "postgresql") else url
+    settings().data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
+    return sa.URL.create("sqlite", database=str(settings().data_dir.resolve() / "outsift.db"))
+
+
+def open_engine(url: sa.URL) -> sa.Engine:
+    on_sqlite = url.get_backend_name() == "sqlite"
+    opened = sa.create_engine(
+        url,
+        json_serializer=lambda value: orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
+        json_deserializer=orjson.loads,
+        hide_parameters=True,  # users' cells stay out of logs
+        pool_size=40 if on_sqlite else 10,
+        pool_pre_ping=not on_sqlite,
+        pool_use_lifo=True,
+    )
+    if on_sqlite:
+        sa.event.listen(opened, "connect", _prepare_sqlite)
+        sa.event.listen(opened, "begin", _begin_sqlite)
+    return opened
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None
+    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: sa.Connection) -> None:
+    # A writer takes the lock at once: one that began by reading would fail, not wait, if another had written since.
+    connection.exec_driver_sql("BEGIN" if connection.get_execution_options().get("read_only") else "BEGIN IMMEDIATE")
+
+
+@cache
+def engine() -> sa.Engine:
+    return open_engine(database_url())
+
+
+@contextmanager
+def reading() -> Iterator[Db]:
+    """A transaction that only reads. It never waits for a writer."""
+    with engine().connect().execution_options(read_only=True) as connection, Db(connection) as db:
+        yield db
+
+
+@contextmanager
+def writing() -> Iterator[Db]:
+    """A transaction that is durable once the block ends. Keep it short, and never nest it: answers wait for it."""
+    queue = _sqlite_writer if engine().dialect.name == "sqlite" else nullcontext()
+    with queue, Db(engine(), expire_on_commit=False) as db, db.begin():
+        yield db
+
+
+def find(db: Db, model: type[Model], key: int, *, lock: bool = False) -> Model:
+    """The row with this id. With `lock`, others who lock it wait until this transaction ends."""
+    found = db.get(model, key, with_for_update={"key_share": True} if lock else None, populate_existing=lock)
+    if found is None:
+        raise NotFound(f"There is no {model.__name__.lower()} {key}. It may have been deleted.")
+    return found

@@ -1,0 +1,1 @@
+"""Handing questions to annotators and counting their answers."""

@@ -1,0 +1,1 @@
+"""A session runs one method over one dataset, as a state machine over the evidence."""

@@ -1,0 +1,175 @@
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from app.accounts.models import User
+from app.core.step import MethodSettings
+from app.db import NEVER_REUSE_IDS, Base, now
+
+_SETTINGS = TypeAdapter(MethodSettings)
+
+
+class Status(StrEnum):
+    COMPUTING = "computing"
+    ASKING = "asking"
+    REVIEWING = "reviewing"
+    PAUSED = "paused"
+    DONE = "done"
+    FAILED = "failed"
+
+
+class Session(Base):
+    """Whatever changes a session, its questions or its answers locks this row first."""
+
+    __tablename__ = "sessions"
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    dataset_id: Mapped[int] = mapped_column(ForeignKey("datasets.id"), index=True)
+    name: Mapped[str]
+    meaning: Mapped[str]
+    """What "the same kind" means, in the admin's words."""
+    guidelines: Mapped[str]
+    column_types: Mapped[list[str]]
+    """The dataset's column types when the session began; later corrections do not reach it."""
+    shown_columns: Mapped[list[int]]
+    group_column: Mapped[int | None]
+    stored_settings: Mapped[dict[str, Any]]
+    stop_at_agreement: Mapped[bool]
+    """Close a question as soon as further votes could not change the majority on any box."""
+    sample: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    version: Mapped[int] = mapped_column(default=0)
+    """Only a transition moves it."""
+    evidence: Mapped[int] = mapped_column(default=0)
+    """Raised by every answer and decision."""
+    evidence_read: Mapped[int] = mapped_column(default=0)
+    """The value that the last transition had read."""
+    evidence_due: Mapped[int] = mapped_column(default=0)
+    """A step is owed until one has read this value."""
+    computing: Mapped[bool] = mapped_column(default=False)
+    paused: Mapped[bool] = mapped_column(default=False)
+    finished: Mapped[bool] = mapped_column(default=False)
+    error: Mapped[str | None]
+    advice: Mapped[str | None]
+    stage: Mapped[str] = mapped_column(default="")
+    round: Mapped[int] = mapped_column(default=0)
+    extensions: Mapped[int] = mapped_column(default=0)
+
+    # Counted as they change, so that polling a session costs one row at any size.
+    questions: Mapped[int] = mapped_column(default=0)
+    open_questions: Mapped[int] = mapped_column(default=0)
+    answers: Mapped[int] = mapped_column(default=0)
+    pending_kinds: Mapped[int] = mapped_column(default=0)
+    outliers: Mapped[int] = mapped_column(default=0)
+
+    @property
+    def settings(self) -> MethodSettings:
+        return _SETTINGS.validate_python(self.stored_settings)
+
+    @settings.setter
+    def settings(self, settings: MethodSettings) -> None:
+        self.stored_settings = _SETTINGS.dump_python(settings, mode="json")
+
+    @property
+    def status(self) -> Status:
+        if self.error:
+            return Status.FAILED
+        if self.paused:
+            return Status.PAUSED
+        if self.computing:
+            return Status.COMPUTING
+        if self.open_questions:
+            return Status.ASKING
+        return Status.DONE if self.finished and not self.pending_kinds else Status.REVIEWING
+
+
+def session_key(**options: Any) -> Mapped[int]:
+    """A column that ties a row to its session, and deletes it with the session."""
+    return mapped_column(ForeignKey("sessions.id", ondelete="CASCADE"), **options)
+
+
+class Member(Base):
+    """An annotator's part in a session, and the one place that they hold in it."""
+
+    __tablename__ = "members"
+
+    session_id: Mapped[int] = session_key(primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True, index=True)
+    removed: Mapped[bool] = mapped_column(default=False)
+    """They get no more questions; their answers still count."""
+    set_aside: Mapped[bool] = mapped_column(default=False)
+    """They get no more questions, and their answers do not count."""
+    read_guidelines: Mapped[bool] = mapped_column(default=False)
+    last_question_id: Mapped[int] = mapped_column(default=0)
+    """The question last handed to them. They hold a place on it until `held_until`."""
+    held_since: Mapped[datetime | None]
+    held_until: Mapped[datetime | None]
+
+    user: Mapped[User] = relationship(lazy="raise")
+
+
+class Snapshot(Base):
+    """What the last transition left: the method's state and the verdicts."""
+
+    __tablename__ = "snapshots"
+
+    session_id: Mapped[int] = session_key(primary_key=True)
+    state_values: Mapped[dict[str, Any]]
+    state_arrays: Mapped[bytes]
+    verdicts: Mapped[bytes]
+
+
+class SessionKind(Base):
+    """A kind as the last transition described it."""
+
+    __tablename__ = "kinds"
+
+    session_id: Mapped[int] = session_key(primary_key=True)
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    examples: Mapped[list[int]]
+    size: Mapped[int]
+    belongs: Mapped[bool]
+    pending: Mapped[bool]
+    groups: Mapped[list[str]]
+    """The kind's group, or nothing. It is kept as JSON because Postgres text cannot hold every cell."""
+
+
+class Subject(StrEnum):
+    KIND = "kind"
+    ROW = "row"
+
+
+class Decision(Base):
+    """The admin's latest word on whether a kind or a row belongs."""
+
+    __tablename__ = "decisions"
+
+    session_id: Mapped[int] = session_key(primary_key=True)
+    subject: Mapped[Subject] = mapped_column(primary_key=True)
+    key: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    belongs: Mapped[bool]
+    evidence: Mapped[int]
+    """The session's evidence counter when it was made, which orders decisions."""
+    admin_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Transition(Base):
+    """One line of a session's log."""
+
+    __tablename__ = "transitions"
+    __table_args__ = (Index(None, "session_id", "stage"),)
+
+    session_id: Mapped[int] = session_key(primary_key=True)
+    version: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    stage: Mapped[str]
+    text: Mapped[str]
+    closed_questions: Mapped[int]
+    outliers: Mapped[int]
+    at: Mapped[datetime] = mapped_column(default=now)

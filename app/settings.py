@@ -1,0 +1,30 @@
+"""Every setting and limit, read from OUTSIFT_* variables."""
+
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="OUTSIFT_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Path("outsift-data")
+    database_url: str | None = None
+    base_url: str | None = Field(None, pattern=r"^https?://[^/?#]+(/[^?#]*)?$")
+
+    hold_seconds: float = Field(600, gt=0)
+    link_days: float = Field(7, gt=0)
+    sign_in_days: float = Field(30, gt=0)
+
+    @property
+    def root_path(self) -> str:
+        """The sub-path that a reverse proxy serves the app under, or an empty string."""
+        return urlsplit(self.base_url or "").path.rstrip("/")
+
+
+@cache
+def settings() -> Settings:
+    return Settings()

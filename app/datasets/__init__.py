@@ -1,0 +1,1 @@
+"""Datasets: uploaded files, their rows and their exports."""

@@ -1,0 +1,71 @@
+"""From the lines of a text file or the rows of a sheet to a table with a header and rows of one width."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, dropwhile
+
+from app.datasets.reading.header import column_names, is_header, table_start
+from app.datasets.reading.source import MEGABYTE, Limits, ReadError, Record, Source
+
+_HEAD_RECORDS = 200
+_SHORT = "had fewer cells than the header, and empty ones were added at the end"
+_LONG = "had empty cells past the last column, which were dropped"
+_REPEAT = "repeated the header and was left out"
+
+
+def read_grid(source: Source, records: Iterable[Record], header_row: int | None, limits: Limits) -> Source:
+    """Fills in the names and rows of `source`."""
+    filled: Iterator[Record] = (record for record in records if "".join(record[1]).strip(" \t\r\n\0\x1a\xa0"))
+    if header_row:
+        filled = dropwhile(lambda record: record[0] < header_row, filled)
+    head = _head(filled, limits)
+    if not head:
+        raise ReadError(f"There is nothing on line {header_row:,} or below." if header_row else "The file is empty.")
+    if not header_row and (start := table_start(head)):
+        head = head[start:]
+        source.notes.append(f"What stands above line {head[0][0]:,} was taken for a title and left out.")
+    number, first = head[0]
+    if header_row or (header_row is None and is_header(first, head[1:])):
+        header, head = first, head[1:]
+    else:
+        number, header = 0, [""] * max(len(cells) for _, cells in head)
+        source.notes.append("The first row was read as data, so the columns are numbered.")
+    source.layout = replace(source.layout, header_row=number)
+    source.names = column_names(header)
+    source.rows = _rows(chain(head, filled), header, source.notes)
+    return source
+
+
+def _head(records: Iterator[Record], limits: Limits) -> list[Record]:
+    head: list[Record] = []
+    size = 0
+    for record in records:
+        limits.check_columns(len(record[1]))
+        head.append(record)
+        size += sum(map(len, record[1]))
+        if len(head) == _HEAD_RECORDS or size > 8 * MEGABYTE:
+            break
+    return head
+
+
+def _rows(records: Iterable[Record], header: list[str], notes: list[str]) -> Iterator[list[str]]:
+    width = len(header)
+    mended: Counter[str] = Counter()
+    first_line: dict[str, int] = {}
+    for number, cells in records:
+        if len(cells) == width and (cells != header or width == 1):
+            yield cells
+            continue
+        if "".join(cells[width:]).strip():
+            raise ReadError(
+                f"Line {number:,} has {len(cells):,} cells, but the table has {width:,} column{'s' * (width > 1)}. "
+                "Put quotation marks around a cell that holds the separator, or choose another separator or header row."
+            )
+        fault = _REPEAT if cells == header else _SHORT if len(cells) < width else _LONG
+        mended[fault] += 1
+        first_line.setdefault(fault, number)
+        if fault != _REPEAT:
+            yield (cells + [""] * width)[:width]
+    for fault, count in mended.items():
+        notes.append(f"Line {first_line[fault]:,} {fault}" + (f"; so for {count - 1:,} more." if count > 1 else "."))

@@ -1,0 +1,79 @@
+"""Adding people, and changing what they may do."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
+
+from app.accounts import credentials
+from app.accounts.models import Credential, Purpose, Role, User
+from app.db import Db, find
+from app.errors import Conflict, NotFound
+
+
+def fold(name: str) -> str:
+    """Names that differ only in case or spacing are one name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def named(db: Db, name: str) -> User | None:
+    return db.scalar(select(User).where(User.folded_name == fold(name)))
+
+
+def add_user(db: Db, name: str, role: Role, *, simulated: bool = False) -> User:
+    user = User(name=name, folded_name=fold(name), role=role, simulated=simulated)
+    db.add(user)
+    try:
+        db.flush()
+    except IntegrityError:
+        raise Conflict(f"Someone is already called “{name}”.") from None
+    return user
+
+
+def people(db: Db) -> Sequence[User]:
+    return db.scalars(select(User).where(~User.simulated).order_by(User.active.desc(), User.folded_name)).all()
+
+
+def has_admin(db: Db) -> bool:
+    return db.scalar(select(User.id).where(User.role == Role.ADMIN).limit(1)) is not None
+
+
+def setup_link(db: Db) -> str | None:
+    """The secret of a link that creates the first admin, while there is none."""
+    return None if has_admin(db) else credentials.issue(db, None, Purpose.LINK)
+
+
+def new_link(db: Db, user_id: int) -> str:
+    """The secret of a link that signs this person in and lets them choose a password."""
+    user = find(db, User, user_id)
+    if not user.active or user.simulated:
+        raise Conflict(f"{user.name} is {'simulated' if user.simulated else 'deactivated'}, so cannot sign in.")
+    return credentials.issue(db, user, Purpose.LINK)
+
+
+def change_user(db: Db, admin: User, user_id: int, *, active: bool | None, role: Role | None) -> User:
+    # Locking every admin keeps two of them from removing each other at the same moment.
+    admins = db.scalars(select(User.id).where(User.role == Role.ADMIN, User.active).order_by(User.id).with_for_update())
+    if user_id == admin.id or admin.id not in admins.all():
+        raise Conflict("Only another admin can change your own access.")
+    user = find(db, User, user_id)
+    user.role = role or user.role
+    if active is not None:
+        user.active = active
+    if not user.active:
+        credentials.revoke(db, Credential.user_id == user.id)
+    return user
+
+
+def tokens(db: Db, user: User) -> Sequence[tuple[Credential, User]]:
+    """An admin sees everyone's API tokens, an annotator their own."""
+    query = select(Credential, User).join(User).where(Credential.purpose == Purpose.TOKEN).order_by(Credential.id)
+    return [(token, owner) for token, owner in db.execute(query if user.is_admin else query.where(User.id == user.id))]
+
+
+def revoke_token(db: Db, user: User, token_id: int) -> None:
+    token = db.get(Credential, token_id)
+    if token is None or token.purpose is not Purpose.TOKEN or not (user.is_admin or token.user_id == user.id):
+        raise NotFound(f"There is no token {token_id}.")
+    db.delete(token)

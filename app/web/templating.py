@@ -1,5 +1,7 @@
 """Rendering pages and leaving them."""
 
+import zlib
+from functools import cache
 from typing import Any
 
 from fastapi import Request, Response
@@ -8,6 +10,18 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from app.resources import resource_folder
 from app.settings import settings
+from app.web.filters import FILTERS
+
+
+@cache
+def _fingerprint(path: str) -> str:
+    return f"{zlib.crc32((resource_folder('static') / path).read_bytes()):x}"
+
+
+def asset(path: str) -> str:
+    """A static file's address. It changes with the file's content, so a browser never keeps a stale copy."""
+    return f"{settings().root_path}/static/{path}?v={_fingerprint(path)}"
+
 
 templates = Environment(
     loader=FileSystemLoader(resource_folder("templates")),
@@ -16,11 +30,14 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+templates.filters |= FILTERS
+templates.globals |= {"asset": asset, "ui": templates.get_template("components.html").module}
 
 
 def render(request: Request, template: str, /, status: int = 200, **context: Any) -> HTMLResponse:
-    """Templates also get `user`, `request`, and `root`, which starts every link."""
-    shared = {"request": request, "user": getattr(request.state, "user", None), "root": settings().root_path}
+    """Templates also get `user`, `request`, `status`, and `root`, which starts every link."""
+    user = getattr(request.state, "user", None)
+    shared = {"request": request, "user": user, "root": settings().root_path, "status": status}
     return HTMLResponse(templates.get_template(template).render(shared | context), status)
 
 

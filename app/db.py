@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
 from enum import Enum
@@ -127,3 +127,8 @@ def find(db: Db, model: type[Model], key: int, *, lock: bool = False) -> Model:
     if found is None:
         raise NotFound(f"There is no {model.__name__.lower()} {key}. It may have been deleted.")
     return found
+
+
+def batches(keys: Sequence[int], size: int = 10_000) -> Iterator[Sequence[int]]:
+    """Pieces of a list, each short enough to go into one IN clause."""
+    return (keys[start : start + size] for start in range(0, len(keys), size))

@@ -11,10 +11,11 @@ from app.db import Db, now
 from app.errors import NotFound
 from app.settings import settings
 
+UNEXPIRED = or_(Credential.expires_at.is_(None), Credential.expires_at > bindparam("now"))
 _MATCHES = (
     Credential.digest == bindparam("wanted"),
     Credential.purpose == bindparam("use"),
-    or_(Credential.expires_at.is_(None), Credential.expires_at > bindparam("now")),
+    UNEXPIRED,
 )
 _OWNER = select(User).join(Credential).where(User.active, *_MATCHES)
 

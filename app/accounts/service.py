@@ -8,7 +8,7 @@ from sqlalchemy.exc import IntegrityError
 
 from app.accounts import credentials
 from app.accounts.models import Credential, Purpose, Role, User
-from app.db import Db, find
+from app.db import Db, find, now
 from app.errors import Conflict, NotFound
 
 
@@ -33,6 +33,14 @@ def add_user(db: Db, name: str, role: Role, *, simulated: bool = False) -> User:
 
 def people(db: Db) -> Sequence[User]:
     return db.scalars(select(User).where(~User.simulated).order_by(User.active.desc(), User.folded_name)).all()
+
+
+def without_a_way_in(db: Db, users: Sequence[User]) -> list[User]:
+    """Those who need an invitation: they have no password, and no sign-in, token or link that still works."""
+    reachable = set(db.scalars(select(Credential.user_id).where(credentials.UNEXPIRED), {"now": now()}))
+    return [
+        user for user in users if user.active and not (user.simulated or user.password_hash or user.id in reachable)
+    ]
 
 
 def has_admin(db: Db) -> bool:

@@ -29,6 +29,7 @@ class Question(Base):
     target: Mapped[int]
     options: Mapped[list[int]]
     votes: Mapped[int]
+    """The places on it. In a session that stops at agreement, disagreement adds places."""
     answers: Mapped[int] = mapped_column(default=0)
     """Those that count; one that is set aside does not."""
     ticks: Mapped[list[int]]
@@ -55,6 +56,7 @@ class Answer(Base):
     same: Mapped[list[int]]
     """The rows ticked."""
     counted: Mapped[bool] = mapped_column(default=True)
+    """False while its annotator is set aside, and after that if someone else has taken its place."""
     seconds: Mapped[float | None]
     at: Mapped[datetime] = mapped_column(default=now)
 
@@ -64,6 +66,7 @@ class Skip(Base):
 
     question_id: Mapped[int] = question_key()
     annotator_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    session_id: Mapped[int] = session_key(index=True)
 
 
 class PairLabel(Base):

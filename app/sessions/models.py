@@ -60,6 +60,7 @@ class Session(Base):
     stage: Mapped[str] = mapped_column(default="")
     round: Mapped[int] = mapped_column(default=0)
     extensions: Mapped[int] = mapped_column(default=0)
+    highest_kind: Mapped[int] = mapped_column(default=-1)
 
     # Counted as they change, so that polling a session costs one row at any size.
     questions: Mapped[int] = mapped_column(default=0)
@@ -75,6 +76,10 @@ class Session(Base):
     @settings.setter
     def settings(self, settings: MethodSettings) -> None:
         self.stored_settings = _SETTINGS.dump_python(settings, mode="json")
+
+    @property
+    def votes(self) -> int:
+        return self.stored_settings["votes"]
 
     @property
     def status(self) -> Status:
@@ -113,6 +118,13 @@ class Member(Base):
 
     user: Mapped[User] = relationship(lazy="raise")
 
+    @property
+    def takes_part(self) -> bool:
+        return not self.removed and not self.set_aside
+
+    def holds(self, question_id: int) -> bool:
+        return self.last_question_id == question_id and self.held_until is not None and self.held_until > now()
+
 
 class Snapshot(Base):
     """What the last transition left: the method's state and the verdicts."""
@@ -138,6 +150,10 @@ class SessionKind(Base):
     pending: Mapped[bool]
     groups: Mapped[list[str]]
     """The kind's group, or nothing. It is kept as JSON because Postgres text cannot hold every cell."""
+
+    @property
+    def group(self) -> str | None:
+        return self.groups[0] if self.groups else None
 
 
 class Subject(StrEnum):

@@ -1,0 +1,90 @@
+"""Who can still answer what: each annotator's queue, and the questions that too few people are left for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy import ColumnElement, Select, exists, func, select
+
+from app.accounts.models import User
+from app.db import Db
+from app.questions.models import Answer, Question, QuestionStatus, Skip
+from app.sessions.models import Member, Session, Status
+
+COUNTED_UP_TO = 1000
+"""Queues are counted this far, so that a page costs the same in a session of any size."""
+
+_TAKES_PART = (~Member.removed, ~Member.set_aside, User.active)
+_IS_OPEN = Question.status == QuestionStatus.OPEN
+_NEW_TO_MEMBER: list[ColumnElement[bool]] = [
+    ~exists().where(done.question_id == Question.id, done.annotator_id == Member.user_id).correlate_except(done)
+    for done in (Answer, Skip)
+]
+_QUEUE = (
+    select(Question.id).where(Question.session_id == Member.session_id, _IS_OPEN, *_NEW_TO_MEMBER).correlate(Member)
+)
+_QUEUE_LENGTH = select(func.count()).select_from(_QUEUE.limit(COUNTED_UP_TO).subquery()).scalar_subquery()
+
+
+class Idle(StrEnum):
+    """Why an annotator has no question."""
+
+    COMPUTING = "computing"
+    OTHERS = "others"
+    ADMIN = "admin"
+    PAUSED = "paused"
+    FINISHED = "finished"
+
+
+@dataclass(frozen=True)
+class Assignment:
+    session: Session
+    waiting: int
+    """Open questions that the annotator has neither answered nor skipped, up to COUNTED_UP_TO."""
+
+
+def why_idle(session: Session) -> Idle:
+    reasons = {
+        Status.COMPUTING: Idle.COMPUTING,
+        Status.ASKING: Idle.OTHERS,
+        Status.PAUSED: Idle.PAUSED,
+        Status.DONE: Idle.FINISHED,
+    }
+    return reasons.get(session.status, Idle.ADMIN)
+
+
+def assignments(db: Db, user: User) -> list[Assignment]:
+    """An annotator's sessions, the newest first."""
+    mine = select(Session, _QUEUE_LENGTH).join(Member).join(User).where(User.id == user.id, *_TAKES_PART)
+    return [Assignment(*found) for found in db.execute(mine.order_by(Session.id.desc()))]
+
+
+def team_size(db: Db, session_id: int) -> int:
+    return db.scalars(_team(session_id).with_only_columns(func.count())).one()
+
+
+def awaited(db: Db, session_id: int) -> Sequence[User]:
+    """The annotators who could answer an open question."""
+    return db.scalars(_team(session_id).where(_QUEUE.exists()).order_by(User.folded_name)).all()
+
+
+def status(db: Db, session: Session) -> Status:
+    """The session's status, with questions that no annotator is left for counting as the admin's to review."""
+    if session.status is not Status.ASKING:
+        return session.status
+    return Status.ASKING if db.scalar(select(_team(session.id).where(_QUEUE.exists()).exists())) else Status.REVIEWING
+
+
+def referred(db: Db, session: Session) -> Select[Question]:
+    """The open questions that too few annotators are left for. They go to the admin."""
+    left = _team(session.id).with_only_columns(func.count()).where(*_NEW_TO_MEMBER).scalar_subquery()
+    short = select(Question).where(
+        Question.session_id == session.id, _IS_OPEN, Question.answers + left < Question.votes
+    )
+    if team_size(db, session.id) < session.votes:
+        return short
+    return short.where(Question.id.in_(select(Skip.question_id).filter_by(session_id=session.id)))
+
+
+def _team(session_id: int) -> Select[User]:
+    return select(User).join_from(Member, User).where(Member.session_id == session_id, *_TAKES_PART)

@@ -1,0 +1,67 @@
+"""What an admin sends to start or change a session, from a page or the API."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field, field_validator
+
+from app.core.step import Method, MethodSettings, Pruning
+from app.fields import BlankIsNone, Id, Name, Prose
+
+_DEFAULT = MethodSettings()
+
+QuestionCount = Annotated[Annotated[int, Field(ge=1, le=10_000_000)] | None, BlankIsNone]
+
+
+def _one_name_a_line(names: Any) -> Any:
+    if isinstance(names, list) and all(isinstance(name, str) for name in names):
+        return [line for name in names for line in name.splitlines() if line.strip()]
+    return names
+
+
+class Team(BaseModel):
+    annotators: list[Id] = Field([], max_length=1000)
+    new_annotators: Annotated[list[Name], BeforeValidator(_one_name_a_line)] = Field([], max_length=1000)
+    """People to add on the spot. A name that exists means that person."""
+
+
+class NewSession(Team):
+    dataset_id: Id
+    name: Annotated[Name | None, BlankIsNone] = None
+    meaning: Prose = ""
+    guidelines: Prose = ""
+    shown_columns: list[str] = []
+    """What annotators see; by default every column that is not an id or ignored."""
+    group_column: Annotated[str | None, BlankIsNone] = None
+    method: Method = _DEFAULT.method
+    pruning: Pruning = _DEFAULT.pruning
+    votes: int = Field(_DEFAULT.votes, ge=1, le=15)
+    stop_at_agreement: bool = False
+    k: int = Field(_DEFAULT.k, ge=1, le=9)
+    h: int = Field(_DEFAULT.h, ge=1, le=20)
+    budget: QuestionCount = None
+    check_every_outlier: bool = False
+    neighbours: int = Field(_DEFAULT.neighbours, ge=2, le=100)
+    beta: float = Field(_DEFAULT.beta, gt=1, le=100)
+    candidate_share: float = Field(_DEFAULT.candidate_share, gt=0, le=0.5)
+    seed: Id = _DEFAULT.seed
+
+    @field_validator("votes")
+    @classmethod
+    def _odd(cls, votes: int) -> int:
+        if votes % 2 == 0:
+            raise ValueError("must be odd, so that every box has a majority")
+        return votes
+
+    def method_settings(self) -> MethodSettings:
+        return MethodSettings(**self.model_dump(include=set(MethodSettings.__dataclass_fields__)))
+
+
+class SessionChange(BaseModel):
+    name: Name | None = None
+    meaning: Prose | None = None
+    guidelines: Prose | None = None
+
+
+class KeepLooking(BaseModel):
+    more_questions: QuestionCount = None
+    """A cap on the further questions. A session that had a budget gets as many again if this is left out."""

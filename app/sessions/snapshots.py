@@ -1,0 +1,31 @@
+"""A session's saved state and verdicts, to and from the database."""
+
+from sqlalchemy import select
+
+from app.arrays import pack, unpack
+from app.core.step import State, Verdicts
+from app.db import Db
+from app.sessions.models import Session, Snapshot
+
+STATE_FORMAT = 1
+
+
+def columns_of(state: State, verdicts: Verdicts) -> dict[str, object]:
+    return {
+        "state_values": {"format": STATE_FORMAT, "values": state.values},
+        "state_arrays": pack(state.arrays),
+        "verdicts": pack(vars(verdicts)),
+    }
+
+
+def state(db: Db, session: Session) -> State:
+    saved, arrays = db.execute(
+        select(Snapshot.state_values, Snapshot.state_arrays).filter_by(session_id=session.id)
+    ).one()
+    if saved["format"] != STATE_FORMAT:
+        raise ValueError("A newer release of Outsift saved this session. Upgrade this machine, then retry.")
+    return State(saved["values"], unpack(arrays))
+
+
+def verdicts(db: Db, session: Session) -> Verdicts:
+    return Verdicts(**unpack(db.scalars(select(Snapshot.verdicts).filter_by(session_id=session.id)).one()))

@@ -1,0 +1,20 @@
+"""When a session takes its next step. The caller holds the session's lock."""
+
+from app.db import Db
+from app.jobs import Job, enqueue
+from app.sessions.models import Session
+
+
+def note_evidence(db: Db, session: Session, *, step_now: bool = False) -> None:
+    """People have said something. Answers wait for the rest of their round; the admin's decisions do not."""
+    session.evidence += 1
+    if step_now or not session.open_questions:
+        request_step(db, session)
+
+
+def request_step(db: Db, session: Session) -> None:
+    """Make sure that a step reads all the evidence so far. One that is under way finds this out when it commits."""
+    session.evidence_due = session.evidence
+    if not session.computing and not session.error:
+        session.computing = True
+        enqueue(db, Job.STEP, session.id)

@@ -1,0 +1,64 @@
+"""Who annotates a session."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import contains_eager
+
+from app.accounts import service as accounts
+from app.accounts.models import Role, User
+from app.db import Db, find
+from app.errors import NotFound, Refused
+from app.questions import queue, review
+from app.sessions.forms import Team
+from app.sessions.models import Member, Session
+
+
+def members(db: Db, session_id: int) -> Sequence[Member]:
+    query = select(Member).filter_by(session_id=session_id).join(User).options(contains_eager(Member.user))
+    return db.scalars(query.order_by(User.folded_name)).all()
+
+
+def uninvited(db: Db, session_id: int) -> list[User]:
+    """The session's annotators who have no way in yet: no password, sign-in, token or link."""
+    team = [member.user for member in members(db, session_id) if member.takes_part]
+    return accounts.without_a_way_in(db, team)
+
+
+def add(db: Db, session_id: int, team: Team) -> None:
+    find(db, Session, session_id, lock=True)
+    users = [find(db, User, user_id) for user_id in team.annotators]
+    users += [accounts.named(db, name) or accounts.add_user(db, name, Role.ANNOTATOR) for name in team.new_annotators]
+    for user in users:
+        if not user.active:
+            raise Refused(f"{user.name} is deactivated, so cannot annotate.")
+        db.merge(Member(session_id=session_id, user_id=user.id, removed=False))
+
+
+def remove(db: Db, session_id: int, user_id: int) -> None:
+    """They get no more questions. The answers that they gave still count."""
+    session, member = _locked(db, session_id, user_id)
+    before = queue.team_size(db, session_id)
+    member.removed, member.held_until = True, None
+    if queue.team_size(db, session_id) < before:
+        check_size(db, session)
+
+
+def set_aside(db: Db, session_id: int, user_id: int, aside: bool) -> None:
+    review.set_aside(db, *_locked(db, session_id, user_id), aside)
+
+
+def check_size(db: Db, session: Session) -> None:
+    if (size := queue.team_size(db, session.id)) < session.votes:
+        raise Refused(
+            f"Each question needs {session.votes} {'answer' if session.votes == 1 else 'answers from different annotators'}, "
+            f"but the session would have {size or 'no'} annotator{'' if size == 1 else 's'}. "
+            f"Add {session.votes - size} more{' or choose fewer votes' if size and not session.version else ''}."
+        )
+
+
+def _locked(db: Db, session_id: int, user_id: int) -> tuple[Session, Member]:
+    session, member = find(db, Session, session_id, lock=True), db.get(Member, (session_id, user_id))
+    if member is None:
+        raise NotFound("That person is not an annotator of this session.")
+    return session, member

@@ -4,27 +4,37 @@ from importlib import import_module
 from importlib.metadata import version
 
 from fastapi import FastAPI
-from fastapi.staticfiles import StaticFiles
 
+from app.logs import configure_logs
 from app.resources import resource_folder
-from app.settings import settings
+from app.web import health
+from app.web.errors import Problem, handle_errors
+from app.web.security import Guard
+from app.web.static import CachedFiles, CompressPages
 
 API = ["accounts"]
 PAGES = ["accounts"]
 
 
 def create_app() -> FastAPI:
+    configure_logs()
     app = FastAPI(
         title="Outsift",
         version=version("outsift"),
-        root_path=settings().root_path,
         openapi_url="/api/v1/openapi.json",
         docs_url=None,  # FastAPI's viewers load their scripts from another host
         redoc_url=None,
+        responses={"4XX": {"model": Problem}},
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+        form_limits={"max_fields": 100_000, "max_files": 1_000_000},  # the body's size is the limit
     )
+    handle_errors(app)
+    app.add_middleware(CompressPages)
+    app.add_middleware(Guard)
+    app.include_router(health.router, include_in_schema=False)
     for feature in API:
         app.include_router(import_module(f"app.{feature}.api").router, prefix="/api/v1", tags=[feature])
     for feature in PAGES:
         app.include_router(import_module(f"app.{feature}.pages").router, include_in_schema=False)
-    app.mount("/static", StaticFiles(directory=resource_folder("static")))
+    app.mount("/static", CachedFiles(directory=resource_folder("static")))
     return app

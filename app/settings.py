@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field
@@ -14,6 +15,13 @@ class Settings(BaseSettings):
     data_dir: Path = Path("outsift-data")
     database_url: str | None = None
     base_url: str | None = Field(None, pattern=r"^https?://[^/?#]+(/[^?#]*)?$")
+    trusted_proxies: str = "127.0.0.1,::1"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    worker_jobs: int = Field(2, ge=1)
+    worker_timeout_seconds: float = Field(20, ge=4)
+
+    max_upload_megabytes: int = Field(2048, ge=1)
 
     hold_seconds: float = Field(600, gt=0)
     link_days: float = Field(7, gt=0)

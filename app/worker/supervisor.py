@@ -1,0 +1,70 @@
+"""Keeping a worker alive for as long as the command that wants one. Imports little, so the worker starts early."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+log = logging.getLogger(__name__)
+
+_RESTART_SECONDS = 1
+
+
+def end_with_parent() -> None:
+    """End this process when its parent ends, and not before. Every job can be cut short, so nothing needs tidying."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        parent.join()
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _work() -> None:
+    end_with_parent()
+    from app.worker import processes
+
+    processes.preload()
+    from app.worker import main
+
+    try:
+        main.work()
+    except Exception:
+        log.exception("the worker failed")
+    os._exit(1)  # a plain exit would wait for running jobs
+
+
+@contextmanager
+def supervised_worker() -> Iterator[None]:
+    """Run a worker during the block, and another whenever it dies."""
+    stopping = threading.Event()
+
+    def start() -> multiprocessing.process.BaseProcess:
+        started = multiprocessing.get_context("spawn").Process(target=_work)
+        started.start()
+        return started
+
+    def supervise() -> None:
+        nonlocal process
+        while True:
+            process.join()
+            time.sleep(_RESTART_SECONDS)
+            if stopping.is_set():
+                return
+            log.warning("the worker ended with code %s; starting another", process.exitcode)
+            process = start()
+
+    process = start()
+    threading.Thread(target=supervise, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        process.kill()

@@ -9,20 +9,15 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from sklearn.utils.extmath import randomized_svd
 
 from app.core.features.embedding import embed, unit_rows
+from app.core.features.projection import Matrix, Projection, main_axes, project, sample, squared_lengths
 from app.core.features.values import parse_dates, parse_numbers, split_tokens
 from app.core.features.words import fold, words
 from app.core.table import Column, ColumnType
 
-Matrix = NDArray[np.float32]
-
-SAMPLE = 20_000
-"""Axes and centres are fitted on this many rows at most."""
 AXES = 48
 MAX_TERMS = 100_000
-_BATCH = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +103,19 @@ class Tokens:
 
     @cached_property
     def dense(self) -> Matrix:
+        return self._topics.points
+
+    @property
+    def lost(self) -> Matrix:
+        """The squared length of each row that `dense` leaves out."""
+        return self._topics.lost
+
+    @cached_property
+    def _topics(self) -> Projection:
         """Latent semantic analysis of the TF-IDF."""
-        return unit_rows(self.tfidf @ main_axes(self.tfidf[sample(len(self.cells))], AXES))
+        points = self.tfidf @ main_axes(self.tfidf[sample(len(self.cells))], AXES)
+        has_terms = np.diff(self.incidence.indptr) > 0
+        return Projection(unit_rows(points), np.maximum(has_terms - squared_lengths(points), 0))
 
 
 class Text(Tokens):
@@ -119,20 +125,24 @@ class Text(Tokens):
     def split(cell: str) -> Iterable[str]:
         return words(cell)
 
-    @cached_property
+    @property
     def embedding(self) -> Matrix:
         """The offline embedding, centred and turned to its AXES main axes, so that a million rows fit in memory."""
-        codes, distinct = factorise(self.cells)
-        fitted = embed([distinct[i] for i in sample(len(distinct))])
-        centre = fitted.mean(axis=0)
-        axes = main_axes(fitted - centre, AXES)
-        batches = (embed(distinct[start : start + _BATCH]) for start in range(0, len(distinct), _BATCH))
-        whole = [fitted] if len(fitted) == len(distinct) else batches
-        return np.vstack([unit_rows((batch - centre) @ axes) for batch in whole])[codes]
+        return self._meaning.points
 
     @cached_property
     def dense(self) -> Matrix:
-        return np.hstack([super().dense, self.embedding]) * np.float32(0.5**0.5)
+        return np.hstack([self._topics.points, self.embedding]) * np.float32(0.5**0.5)
+
+    @property
+    def lost(self) -> Matrix:
+        return self._topics.lost + self._meaning.lost
+
+    @cached_property
+    def _meaning(self) -> Projection:
+        codes, distinct = factorise(self.cells)
+        points, lost = project(lambda places: embed([distinct[place] for place in places]), len(distinct), AXES)
+        return Projection(unit_rows(points)[codes], lost[codes])
 
 
 Block = Numbers | Categories | Tokens
@@ -157,17 +167,6 @@ def factorise(cells: Sequence[str]) -> tuple[NDArray[np.int32], list[str]]:
     """A code for each cell, and the distinct cells by code, in order of first appearance."""
     code: dict[str, int] = defaultdict(count().__next__)
     return np.fromiter(map(code.__getitem__, cells), np.int32, len(cells)), list(code)
-
-
-def sample(rows: int, size: int = SAMPLE) -> NDArray[np.intp]:
-    """All rows, or a fixed random choice of `size` of them, in order."""
-    return np.arange(rows) if rows <= size else np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
-
-
-def main_axes(matrix: Matrix | csr_array, axes: int) -> Matrix:
-    """The leading right singular vectors, one to a column."""
-    _, lengths, directions = randomized_svd(matrix, min(axes, *matrix.shape), n_iter=3, random_state=0)
-    return np.ascontiguousarray(directions[: max(1, (lengths > 1e-4 * lengths[0]).sum())].T, np.float32)
 
 
 def _incidence(cells: Sequence[str], split: Callable[[str], Iterable[str]]) -> csr_array:

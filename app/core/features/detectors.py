@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from app.core.features.blocks import Matrix
 from app.core.features.neighbours import Neighbours, cluster, nearest
+from app.core.features.projection import Matrix
 
 CBLOF_CLUSTERS = 8
 BIG_CLUSTERS_COVER = 0.9

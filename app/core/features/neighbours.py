@@ -6,7 +6,7 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from app.core.features.blocks import Matrix, sample
+from app.core.features.projection import Matrix, sample
 
 EXACT_UP_TO = 15_000
 _PROBES = 12

@@ -8,15 +8,18 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from app.core.features import detectors
-from app.core.features.blocks import Block, Categories, Matrix, Numbers, Text, Tokens, block_of, main_axes, sample
+from app.core.features.blocks import Block, Categories, Numbers, Text, Tokens, block_of
 from app.core.features.detectors import Scores
 from app.core.features.neighbours import Neighbours, neighbour_graph
+from app.core.features.projection import Matrix, Projection, Rows, project
 from app.core.step import MethodSettings
 from app.core.table import Table
 
 WIDTH = 64
 WEIGHT_BESIDE_TEXT = 0.3
 """A price or a year says less about a row's kind than its name does."""
+LOST_TEXT_WEIGHT = 3.0
+"""What the axes keep of a text is stretched to unit length, so what they lose is scaled up to match."""
 
 
 class Folding(NamedTuple):
@@ -61,16 +64,16 @@ class Features:
         embeddings = [csr_array(block.embedding) for block in self.blocks if isinstance(block, Text)]
         return hstack(parts + embeddings, format="csr", dtype=np.float32)
 
-    @cached_property
+    @property
     def vectors(self) -> Matrix:
         """For neighbours and clusters: at most WIDTH numbers a row, to be compared by Euclidean distance."""
-        if sum(block.dense.shape[1] for block in self.blocks) <= WIDTH:
-            return self._joined(slice(None))
-        fitted = self._joined(sample(self.rows))
-        centre = fitted.mean(axis=0)
-        axes = main_axes(fitted - centre, WIDTH)
-        batches = (slice(start, start + len(fitted)) for start in range(0, self.rows, len(fitted)))
-        return np.vstack([(self._joined(batch) - centre) @ axes for batch in batches])
+        return self._projection.points
+
+    @cached_property
+    def unexplained(self) -> Matrix:
+        """How far each row lies off the space of `vectors`, as a row of rare words does."""
+        of_text = sum(block.lost for block in self.blocks if isinstance(block, Tokens))
+        return np.sqrt(self._projection.lost + LOST_TEXT_WEIGHT * of_text)
 
     @cached_property
     def folding(self) -> Folding:
@@ -86,15 +89,17 @@ class Features:
         return self._graphs[neighbours]
 
     def scores(self, neighbours: int = MethodSettings.neighbours, beta: float = MethodSettings.beta) -> Scores:
-        """Each detector's score for every row. Duplicates are folded first, since they make LOF's densities infinite."""
+        """Each detector's score for every row. Duplicates are folded first, as they make LOF's densities infinite."""
         distinct = len(self.folding.rows)
         if distinct < 2:
             return Scores(*np.zeros((3, self.rows), np.float32))
         if (neighbours, beta) not in self._scores:
             # With most of a small table for neighbours, every row would look alike.
             graph = self.graph(min(neighbours, max(1, distinct // 4)))
-            folded = detectors.knn(graph), detectors.lof(graph), detectors.cblof(self.vectors[self.folding.rows], beta)
-            self._scores = {(neighbours, beta): Scores(*(score[self.folding.inverse] for score in folded))}
+            rows, inverse, _ = self.folding
+            knn = np.hypot(detectors.knn(graph)[inverse], self.unexplained)
+            cblof = np.hypot(detectors.cblof(self.vectors[rows], beta)[inverse], self.unexplained)
+            self._scores = {(neighbours, beta): Scores(knn, detectors.lof(graph)[inverse], cblof)}
         return self._scores[neighbours, beta]
 
     def ranks(self, neighbours: int = MethodSettings.neighbours, beta: float = MethodSettings.beta) -> Matrix:
@@ -102,8 +107,14 @@ class Features:
         below = [np.searchsorted(np.sort(score), score) for score in self.scores(neighbours, beta)]
         return np.array(below, np.float32) / self.rows
 
+    @cached_property
+    def _projection(self) -> Projection:
+        if sum(block.dense.shape[1] for block in self.blocks) > WIDTH:
+            return project(self._joined, self.rows, WIDTH)
+        return Projection(self._joined(np.arange(self.rows)), np.zeros(self.rows, np.float32))
+
     def _weight(self, block: Block) -> float:
         return WEIGHT_BESIDE_TEXT if self.has_text and not isinstance(block, Tokens) else 1.0
 
-    def _joined(self, rows: slice | NDArray[np.intp]) -> Matrix:
+    def _joined(self, rows: Rows) -> Matrix:
         return np.hstack([block.dense[rows] * self._weight(block) for block in self.blocks])

@@ -7,13 +7,13 @@ from fastapi import FastAPI
 
 from app.logs import configure_logs
 from app.resources import resource_folder
-from app.web import health
+from app.web import health, metrics
 from app.web.errors import Problem, handle_errors
 from app.web.security import Guard
 from app.web.static import CachedFiles, CompressPages
 
-API = ["accounts"]
-PAGES = ["accounts"]
+API = ["accounts", "datasets"]
+PAGES = ["accounts", "datasets"]
 
 
 def create_app() -> FastAPI:
@@ -31,7 +31,9 @@ def create_app() -> FastAPI:
     handle_errors(app)
     app.add_middleware(CompressPages)
     app.add_middleware(Guard)
+    app.add_middleware(metrics.Observe)
     app.include_router(health.router, include_in_schema=False)
+    app.include_router(metrics.router, prefix="/api/v1", tags=["metrics"])
     for feature in API:
         app.include_router(import_module(f"app.{feature}.api").router, prefix="/api/v1", tags=[feature])
     for feature in PAGES:

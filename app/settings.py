@@ -21,11 +21,15 @@ class Settings(BaseSettings):
     worker_jobs: int = Field(2, ge=1)
     worker_timeout_seconds: float = Field(20, ge=4)
 
-    max_upload_megabytes: int = Field(2048, ge=1)
-
     hold_seconds: float = Field(600, gt=0)
     link_days: float = Field(7, gt=0)
     sign_in_days: float = Field(30, gt=0)
+
+    max_upload_megabytes: int = Field(2048, ge=1)
+    max_rows: int = Field(5_000_000, gt=0, lt=2**31)
+    max_columns: int = Field(2000, gt=0, le=16_000)
+    max_unpacked_megabytes: int = Field(4096, gt=0)
+    max_documents: int = Field(500_000, gt=0)
 
     @property
     def root_path(self) -> str:

@@ -11,7 +11,38 @@ def upgrade() -> None:
     op.create_table(
         "datasets",
         sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=True),
+        sa.Column(
+            "status",
+            sa.Enum("importing", "ready", "failed", name="status", native_enum=False, length=20),
+            nullable=False,
+        ),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("progress", sa.Double(), nullable=False),
+        sa.Column("in_use", sa.Boolean(), nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("rows", sa.Integer(), nullable=False),
+        sa.Column("block_rows", sa.Integer(), nullable=False),
+        sa.Column("stored_columns", sa.JSON(), nullable=False),
+        sa.Column("format", sa.Text(), nullable=True),
+        sa.Column("chosen_layout", sa.JSON(), nullable=False),
+        sa.Column("found_layout", sa.JSON(), nullable=False),
+        sa.Column("sheets", sa.JSON(), nullable=False),
+        sa.Column("notes", sa.JSON(), nullable=False),
+        sa.Column("unreadable_count", sa.Integer(), nullable=False),
+        sa.Column("unreadable", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_datasets")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "row_blocks",
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("dataset_id", "attempt", "number", name=op.f("pk_row_blocks")),
     )
     op.create_table(
         "sign_in_attempts",
@@ -26,6 +57,13 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_sign_in_attempts_at"), ["at"], unique=False)
         batch_op.create_index(batch_op.f("ix_sign_in_attempts_folded_name"), ["folded_name"], unique=False)
 
+    op.create_table(
+        "upload_chunks",
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("dataset_id", "number", name=op.f("pk_upload_chunks")),
+    )
     op.create_table(
         "users",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -166,6 +204,7 @@ def upgrade() -> None:
             sa.Enum("open", "closed", "withdrawn", name="questionstatus", native_enum=False, length=20),
             nullable=False,
         ),
+        sa.Column("split", sa.Boolean(), nullable=False),
         sa.Column("one_off", sa.Boolean(), nullable=False),
         sa.Column("frozen", sa.Boolean(), nullable=False),
         sa.Column("settled", sa.JSON(none_as_null=True), nullable=True),
@@ -178,8 +217,48 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("questions", schema=None) as batch_op:
         batch_op.create_index(
+            batch_op.f("ix_questions_session_id_split_frozen_id"), ["session_id", "split", "frozen", "id"], unique=False
+        )
+        batch_op.create_index(
             batch_op.f("ix_questions_session_id_status_id"), ["session_id", "status", "id"], unique=False
         )
+
+    op.create_table(
+        "scans",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("text_column", sa.Text(), nullable=False),
+        sa.Column("folder_column", sa.Text(), nullable=False),
+        sa.Column(
+            "method", sa.Enum("calibrated", "kjnn", name="scanmethod", native_enum=False, length=20), nullable=False
+        ),
+        sa.Column("k", sa.Integer(), nullable=False),
+        sa.Column("j", sa.Integer(), nullable=False),
+        sa.Column("p_star", sa.Double(), nullable=False),
+        sa.Column("embedding", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column(
+            "status",
+            sa.Enum("computing", "done", "failed", name="status", native_enum=False, length=20),
+            nullable=False,
+        ),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("progress", sa.Double(), nullable=False),
+        sa.Column("activity", sa.Text(), nullable=False),
+        sa.Column("documents", sa.Integer(), nullable=False),
+        sa.Column("type_m", sa.Integer(), nullable=False),
+        sa.Column("type_o", sa.Integer(), nullable=False),
+        sa.Column("session_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_scans_dataset_id")),
+        sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name=op.f("fk_scans_session_id"), ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_scans")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("scans", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_scans_dataset_id"), ["dataset_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_scans_session_id"), ["session_id"], unique=False)
 
     op.create_table(
         "snapshots",
@@ -254,6 +333,44 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_pair_labels_session_id_option"), ["session_id", "option"], unique=False)
         batch_op.create_index(batch_op.f("ix_pair_labels_session_id_target"), ["session_id", "target"], unique=False)
 
+    op.create_table(
+        "scan_documents",
+        sa.Column("scan_id", sa.Integer(), nullable=False),
+        sa.Column("row", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("m_score", sa.Double(), nullable=False),
+        sa.Column("o_score", sa.Double(), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=False),
+        sa.Column("phrases", sa.JSON(), nullable=False),
+        sa.Column("nearest", sa.JSON(), nullable=False),
+        sa.Column("folder_scores", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["scan_id"], ["scans.id"], name=op.f("fk_scan_documents_scan_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("scan_id", "row", name=op.f("pk_scan_documents")),
+    )
+    op.create_table(
+        "scan_overviews",
+        sa.Column("scan_id", sa.Integer(), nullable=False),
+        sa.Column("lists", sa.JSON(), nullable=False),
+        sa.Column("arrays", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["scan_id"], ["scans.id"], name=op.f("fk_scan_overviews_scan_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("scan_id", name=op.f("pk_scan_overviews")),
+    )
+    op.create_table(
+        "scan_reviews",
+        sa.Column("scan_id", sa.Integer(), nullable=False),
+        sa.Column("row", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column(
+            "decision",
+            sa.Enum("accepted", "rejected", "redirected", name="decision", native_enum=False, length=20),
+            nullable=False,
+        ),
+        sa.Column("type", sa.Integer(), nullable=False),
+        sa.Column("folder", sa.JSON(), nullable=True),
+        sa.Column("admin_id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["admin_id"], ["users.id"], name=op.f("fk_scan_reviews_admin_id")),
+        sa.ForeignKeyConstraint(["scan_id"], ["scans.id"], name=op.f("fk_scan_reviews_scan_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("scan_id", "row", name=op.f("pk_scan_reviews")),
+    )
     op.create_table(
         "skips",
         sa.Column("question_id", sa.Integer(), nullable=False),

@@ -11,6 +11,7 @@ from app.core.features.values import is_missing, parse_dates, parse_numbers, spl
 from app.core.table import ColumnType
 
 SAMPLE_ROWS = 4096
+LONGEST_JUDGED = 1000
 
 _MOST = 0.9
 _CODE_NAME = re.compile(
@@ -30,8 +31,10 @@ def sample_step(rows: int) -> int:
 
 
 def infer_type(name: str, cells: Sequence[str]) -> ColumnType:
-    sample = [cell.strip() for cell in cells[:: sample_step(len(cells))] if not is_missing(cell)]
-    if not sample:
+    sample = [cell[:LONGEST_JUDGED].strip() for cell in cells[:: sample_step(len(cells))]]
+    missing = set(filter(is_missing, set(sample)))
+    sample = [cell for cell in sample if cell not in missing]
+    if not sample or name.startswith("outsift_"):  # an earlier export's verdicts must not shape new ones
         return ColumnType.IGNORED
     distinct = len(set(sample))
     code = ColumnType.ID if distinct > _MOST * len(sample) else ColumnType.CATEGORY
@@ -83,7 +86,7 @@ def _is_counter(numbers: NDArray[np.float64]) -> bool:
 
 def _are_lists(cells: Sequence[str]) -> bool:
     """Many cells hold several items, and the items are names rather than clauses."""
-    lists = [split_tokens(cell[:1000]) for cell in cells]
+    lists = [split_tokens(cell) for cell in cells]
     if fmean(len(items) > 1 for items in lists) < 0.3:
         return False
     return fmean(len(_WORD.findall(item)) <= 3 for items in lists for item in items) >= 0.85

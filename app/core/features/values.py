@@ -3,10 +3,9 @@
 import math
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cache, partial
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,12 +25,12 @@ _NUMBER = re.compile(
     rf"(?P<exponent>[eE][-+]?\d+)?\s*(?P<after>\)?\s*(?:%|{_CURRENCY})?[-)]?)"
 )
 _DIGITS = {
-    mark: re.compile(rf"(\d*|\d{{1,3}}(?:[{group}'’\s]\d{{2,3}})*[{group}'’\s]\d{{3}})(?:[{mark}](\d*))?")
+    mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}(?:[{group}'’\s]\d{{2,3}})*[{group}'’\s]\d{{3}})(?:[{mark}](\d*))?")
     for mark, group in (".,", ",.")
 }
 _MINUS = frozenset("-−–(")
-_EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_SPELLING_SAMPLE = 20_000
+_SPELLING_SAMPLE = 1000
+_LONGEST_VALUE = 60
 
 _MONTHS = (
     "january januar janvier enero gennaio janeiro januari jänner",
@@ -69,17 +68,16 @@ def is_missing(cell: str) -> bool:
     return _MISSING.fullmatch(cell.strip()) is not None
 
 
-def parse_numbers(cells: Sequence[str]) -> NDArray[np.float64]:
+def parse_numbers(cells: Sequence[str], mark: str | None = None) -> NDArray[np.float64]:
     """Each cell's number, or NaN. `12%` is 0.12 and `(5)` is -5."""
-    mark = decimal_mark(cells)
-    numbers = _parse_distinct(cells, partial(_number, mark))
+    numbers = _parse_each(cells, partial(_number, mark or decimal_mark(cells)[0]))
     numbers[np.isinf(numbers)] = np.nan
     return numbers
 
 
-def parse_dates(cells: Sequence[str]) -> NDArray[np.float64]:
+def parse_dates(cells: Sequence[str], day_is_first: bool | None = None) -> NDArray[np.float64]:
     """Each cell's days since 1970-01-01, or NaN."""
-    return _parse_distinct(cells, partial(_days, is_day_first(cells) is not False))
+    return _parse_each(cells, partial(_days, day_first(cells)[0] if day_is_first is None else day_is_first))
 
 
 def split_tokens(cell: str) -> list[str]:
@@ -88,36 +86,42 @@ def split_tokens(cell: str) -> list[str]:
     return [token for part in separator.split(cell) if (token := part.strip(" \t\r\xa0[]{}\"'"))]
 
 
-def decimal_mark(cells: Sequence[str]) -> str:
-    """The column's decimal mark, by a vote of the cells that can be read only one way."""
-    sample = set(cells[:: len(cells) // _SPELLING_SAMPLE + 1])
-    spellings = [match["digits"] for cell in sample if (match := _NUMBER.fullmatch(cell.strip()))]
+def decimal_mark(cells: Sequence[str]) -> tuple[str, bool]:
+    """The column's decimal mark, by a vote of the cells that can be read only one way, and whether any could."""
+    spellings = _spellings([cell for cell in cells if "." in cell or "," in cell])
     lead = sum(bool(_DIGITS["."].fullmatch(digits)) - bool(_DIGITS[","].fullmatch(digits)) for digits in spellings)
-    if lead:
-        return "." if lead > 0 else ","
+    if lead or not spellings:
+        return "." if lead >= 0 else ",", True
     # Only cells like 1.234 are left. Beside whole hundreds they are thousands. Alone, either reading is the same
     # column up to a factor of 1,000, which no method can tell apart.
-    dotted = any("." in digits for digits in spellings if _EITHER_WAY.fullmatch(digits))
-    return "," if dotted and any(len(digits) == 3 and digits.isdigit() for digits in spellings) else "."
+    if all("," not in digits for digits in spellings):
+        hundreds = any(len(digits) == 3 and digits.isdigit() for digits in _spellings(cells))
+        return "," if hundreds else ".", False
+    return ".", False
 
 
-def is_day_first(cells: Iterable[str]) -> bool | None:
-    """Whether 01/02/2024 is in February in this column. None if it has such dates and none of them settles it."""
-    votes: Counter[bool | None] = Counter()
-    for cell in set(cells):
-        if match := _YEAR_LAST.match(cell):
-            first, second = int(match[1]), int(match[3])
-            if max(first, second) > 12:
-                votes[first > 12] += 1
-            elif first != second and match[2] != ".":
-                votes[None] += 1
-    if votes[None] and votes[True] == votes[False]:
-        return None
-    return votes[True] >= votes[False]
+def day_first(cells: Iterable[str]) -> tuple[bool, bool]:
+    """Whether 01/02/2024 is in February in this column, and whether the cells show it."""
+    starts = {match.groups() for cell in cells if (match := _YEAR_LAST.match(cell))}
+    pairs = [(int(first), int(second)) for first, mark, second in starts if mark != "."]
+    lead = sum((int(first) > 12) - (int(second) > 12) for first, _, second in starts)
+    if lead or all(first == second for first, second in pairs):
+        return lead >= 0, True
+    # Monthly figures are dated the first of each month.
+    return not all(second == 1 for _, second in pairs), False
 
 
-def _parse_distinct(cells: Sequence[str], parse: Callable[[str], float]) -> NDArray[np.float64]:
-    return np.fromiter(map(cache(parse), cells), np.float64, len(cells))
+def _spellings(cells: Sequence[str]) -> list[str]:
+    sample = set(cells[:: len(cells) // _SPELLING_SAMPLE + 1])
+    return [match["digits"] for cell in sample if (match := _number_parts(cell))]
+
+
+def _number_parts(cell: str) -> re.Match[str] | None:
+    return _NUMBER.fullmatch(" ".join(cell.split())) if len(cell) <= _LONGEST_VALUE else None
+
+
+def _parse_each(cells: Sequence[str], parse: Callable[[str], float]) -> NDArray[np.float64]:
+    return np.fromiter(map(lru_cache(1 << 16)(parse), cells), np.float64, len(cells))
 
 
 def _number(mark: str, cell: str) -> float:
@@ -126,7 +130,7 @@ def _number(mark: str, cell: str) -> float:
             return float(cell if mark == "." else cell.replace(",", "."))
         except ValueError:
             pass
-    match = _NUMBER.fullmatch(cell.strip())
+    match = _number_parts(cell)
     if not match:
         return math.nan
     # A cell that only the other spelling can read was typed by someone else, and still has one meaning.
@@ -139,32 +143,32 @@ def _number(mark: str, cell: str) -> float:
     return (-value if negative else value) / (100 if "%" in match["after"] else 1)
 
 
-def _days(day_first: bool, cell: str) -> float:
+def _days(day_is_first: bool, cell: str) -> float:
     cell = cell.strip()
     try:
         moment = datetime.fromisoformat(cell)
     except ValueError:
         try:
-            moment = _spelled_moment(cell, day_first)
+            moment = _spelled_moment(cell, day_is_first)
         except (ValueError, OverflowError):
             return math.nan
     return (moment - (_EPOCH if moment.tzinfo else _EPOCH.replace(tzinfo=None))) / _DAY
 
 
-def _spelled_moment(cell: str, day_first: bool) -> datetime:
-    if len(cell) > 60:
+def _spelled_moment(cell: str, day_is_first: bool) -> datetime:
+    if len(cell) > _LONGEST_VALUE:
         raise ValueError("too long for a date")
     time = _TIME.search(cell)
     if not time:
-        return _spelled_day(cell, day_first)
+        return _spelled_day(cell, day_is_first)
     hour, minute, second, half, sign, zone_hours, zone_minutes = time.groups()
     hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
     zone = (int(zone_hours or 0) * 60 + int(zone_minutes or 0)) * (-1 if sign == "-" else 1)
     clock = timedelta(hours=hours, minutes=int(minute) - zone, seconds=float(second or 0))
-    return _spelled_day(cell[: time.start()], day_first) + clock
+    return _spelled_day(cell[: time.start()], day_is_first) + clock
 
 
-def _spelled_day(text: str, day_first: bool) -> datetime:
+def _spelled_day(text: str, day_is_first: bool) -> datetime:
     parts = _DATE_PART.findall(_DATE_FILLER.sub(" ", text.lower()))
     numbers = [part for part in parts if part.isdecimal()]
     words = [part for part in parts if not part.isdecimal()]
@@ -174,7 +178,7 @@ def _spelled_day(text: str, day_first: bool) -> datetime:
         if len(day) == 4:
             day, year = year, day
     elif len(numbers) == 3 and len(numbers[0]) != 4:
-        day, month, year = numbers if day_first else (numbers[1], numbers[0], numbers[2])
+        day, month, year = numbers if day_is_first else (numbers[1], numbers[0], numbers[2])
     else:
         year, month, day = [*sorted(numbers, key=lambda part: len(part) != 4), "1", "1"][: max(3, len(numbers))]
         if len(year) != 4:

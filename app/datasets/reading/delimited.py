@@ -67,12 +67,8 @@ def _evenness(head: list[str], separator: str) -> float:
 def _is_padded(head: list[str], separator: str) -> bool:
     """Whether the file is written as `a, b, "c, d"`, where the space belongs to the separator."""
     sample = "".join(head)
-    return (
-        separator == " "
-        or (separator != "\t" and f'{separator} "' in sample and not re.search(rf"{re.escape(separator)}\S", head[0]))
-        and f'{separator}"' not in sample
-        and separator in head[0]
-    )
+    spaced_header = 0 < head[0].count(separator) == head[0].count(f"{separator} ") if head else False
+    return separator == " " or (spaced_header and f'{separator} "' in sample and f'{separator}"' not in sample)
 
 
 def _records(lines: Iterator[str], separator: str, padded: bool) -> Iterator[Record]:

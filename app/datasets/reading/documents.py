@@ -1,6 +1,7 @@
 """Folders of documents, in a ZIP or a directory, as a table with a row for each document."""
 
 import os
+import posixpath
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -68,7 +69,7 @@ def _read_files(files: list[_File], limits: Limits) -> Source:
         raise ReadError(f"There are no documents here ({', '.join(READERS)}). If this holds a table, unpack it first.")
     limits.check_unpacked(sum(file.size for file in documents))
     # Zipping a folder puts its name before every path, where it tells no document from another.
-    shared = len(os.path.commonprefix([file.path.parent.parts for file in documents]))
+    shared = len(PurePosixPath(posixpath.commonpath([file.path.parent for file in documents])).parts)
     only_folder = documents[0].path.parent.name if len({file.path.parent for file in documents}) == 1 else ""
     done = 0
 

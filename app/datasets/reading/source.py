@@ -1,6 +1,6 @@
 """What every reader takes and gives."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -15,6 +15,9 @@ MEGABYTE = 1 << 20
 
 class ReadError(Exception):
     """A file cannot be read. The message is for the person who chose it, and names the cause."""
+
+    sheets: Sequence[str] = ()
+    """A workbook's sheets, of which another may do."""
 
 
 @dataclass(frozen=True)

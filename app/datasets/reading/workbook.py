@@ -39,7 +39,11 @@ def read_workbook(file: IO[bytes], layout: Layout, limits: Limits) -> Source:
     source = Source("workbook", Layout(sheet=sheet.name), lambda: done / (sheet.total_height + 1), sheets=names)
     if len(names) > 1 and layout.sheet is None:
         source.notes.append(f"The workbook has {len(names)} sheets, of which “{sheet.name}” was read.")
-    return read_grid(source, records(), layout.header_row, limits)
+    try:
+        return read_grid(source, records(), layout.header_row, limits)
+    except ReadError as error:
+        error.sheets = names
+        raise
 
 
 def _choose_sheet(workbook: CalamineWorkbook, names: list[str], chosen: str | None) -> CalamineSheet:

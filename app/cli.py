@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -62,6 +63,31 @@ def worker() -> None:
     migrate()
     with supervised_worker():
         threading.Event().wait()
+
+
+@cli.command()
+@plain_errors()
+def backup(file: Path) -> None:
+    """Write everything to one new file. The server can keep running."""
+    from app.backup import back_up
+
+    back_up(file)
+    typer.echo(f"Wrote {file}.")
+
+
+@cli.command()
+@plain_errors()
+def restore(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    replace: Annotated[bool, typer.Option("--replace", help="Discard what the database holds now.")] = False,
+) -> None:
+    """Load a backup, into either kind of database. Its unfinished work carries on."""
+    from app.backup import restore
+    from app.logs import configure_logs
+
+    configure_logs()
+    restore(file, replace=replace)
+    typer.echo(f"Restored {file}.")
 
 
 @user.command("add")

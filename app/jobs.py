@@ -64,6 +64,14 @@ def workflows() -> sa.TableClause:
     return sa.table("workflow_status", *map(sa.column, columns), schema=schema)
 
 
+def cancel_all(db: Db) -> int:
+    """Empty the queues. Returns how many jobs a worker had already taken."""
+    table = workflows()
+    cancel = sa.update(table).values(status="CANCELLED")
+    db.execute(cancel.where(table.c.status == "ENQUEUED"))
+    return len(db.execute(cancel.where(table.c.status == "PENDING").returning(table.c.workflow_uuid)).all())
+
+
 def unfinished(db: Db) -> list[tuple[Job, int]]:
     """The jobs that are waiting or running, oldest first."""
     table = workflows().c

@@ -4,12 +4,12 @@ import itertools
 import math
 import socket
 import uuid
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from filelock import FileLock, Timeout
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, select, update
 
-from app.db import now, reading, writing
+from app.db import Db, now, reading, writing
 from app.jobs import workflows
 from app.settings import settings
 from app.worker.models import Worker
@@ -61,6 +61,11 @@ class Heartbeat:
         self._silences = {sign: self._silences.get(sign, -1) + 1 for sign in seen.items()}
         limit = math.ceil(settings().worker_timeout_seconds / BEAT_SECONDS)
         return [id for (id, _), beats in self._silences.items() if beats >= limit or id == self.predecessor]
+
+
+def count_alive(db: Db) -> int:
+    recently = now() - timedelta(seconds=settings().worker_timeout_seconds)
+    return db.scalar(select(func.count()).where(Worker.seen_at > recently)) or 0
 
 
 def forget(worker_ids: list[str]) -> None:

@@ -1,8 +1,10 @@
 """The worker's process: DBOS hands it jobs, and it keeps watch over the queues and the other workers."""
 
+import os
 import threading
 import time
 from contextlib import closing
+from typing import NoReturn
 
 import structlog
 from dbos import DBOS, DBOSPortableJSONSerializer
@@ -15,6 +17,7 @@ from app.logs import configure_logs
 from app.schema import migrate
 from app.settings import settings
 from app.worker import liveness, running
+from app.worker.models import Worker
 
 log = structlog.get_logger(__name__)
 
@@ -25,23 +28,33 @@ _GLANCE_SECONDS = 0.025
 
 @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=None)  # at its own cap, DBOS drops a job without a word
 def _job(name: str, id: int) -> None:
-    failure = f"The worker was stopped {MAX_STARTS} times during this work." if _starts() > MAX_STARTS else None
+    starts, is_known = _standing()
+    if not is_known:
+        _give_up()
+    failure = f"The worker was stopped {MAX_STARTS} times during this work." if starts > MAX_STARTS else None
     running.run(Job[name], id, failure)
 
 
-def _starts() -> int:
+def _standing() -> tuple[int, bool]:
+    """How often the present job has been started, and whether this worker's heartbeat is still on record."""
     jobs = workflows().c
     try:
         with reading() as db:
-            return db.scalar(select(jobs.recovery_attempts).where(jobs.workflow_uuid == DBOS.workflow_id)) or 0
+            starts = db.scalar(select(jobs.recovery_attempts).where(jobs.workflow_uuid == DBOS.workflow_id))
+            return starts or 0, db.get(Worker, DBOS.executor_id) is not None
     except Exception as error:
         if passing_fault(error):
-            return 0
+            return 0, True
         raise
 
 
-def work() -> None:
-    """Take jobs until the process ends, or until the other workers have taken this one for dead."""
+def _give_up() -> NoReturn:
+    log.warning("this worker was taken for dead, or a backup was restored; making way for a new one")
+    os._exit(1)
+
+
+def work() -> NoReturn:
+    """Take jobs until the process ends."""
     configure_logs()
     migrate()
     heartbeat = liveness.Heartbeat()
@@ -51,8 +64,7 @@ def work() -> None:
     while True:
         try:
             if not heartbeat.beat():
-                log.warning("this worker was silent for too long, and its jobs have moved", worker=heartbeat.id)
-                return
+                _give_up()
             _take_over(heartbeat.dead_workers())
             _delete_finished()
         except Exception as error:
@@ -89,7 +101,8 @@ def _take_over(dead: list[str]) -> None:
 
 
 def _delete_finished() -> None:
-    finished = DBOS.list_workflows(status=["SUCCESS", "ERROR"], limit=500, load_input=False, load_output=False)
+    ended = ["SUCCESS", "ERROR", "CANCELLED"]
+    finished = DBOS.list_workflows(status=ended, limit=500, load_input=False, load_output=False)
     if finished:
         DBOS.delete_workflows([workflow.workflow_id for workflow in finished])
 
@@ -99,14 +112,17 @@ def _wake_queues() -> None:
     query = f"SELECT DISTINCT queue_name FROM {workflows().fullname} WHERE status = 'ENQUEUED'"
     while True:
         try:
-            with engine().connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-                connection.detach()
-                with closing(connection.connection.cursor()) as cursor:
-                    while True:
-                        cursor.execute(query)
-                        for (queue,) in cursor.fetchall():
-                            DBOS.wake_queue(queue)
-                        time.sleep(_GLANCE_SECONDS)
+            pooled = engine().raw_connection()
+            pooled.detach()
+            assert pooled.dbapi_connection is not None
+            with closing(pooled.dbapi_connection) as connection:
+                engine().dialect.set_isolation_level(connection, "AUTOCOMMIT")
+                cursor = connection.cursor()
+                while True:
+                    cursor.execute(query)
+                    for (queue,) in cursor.fetchall():
+                        DBOS.wake_queue(queue)
+                    time.sleep(_GLANCE_SECONDS)
         except Exception as error:
             log.debug("cannot watch the queues", cause=repr(error))
             time.sleep(1)

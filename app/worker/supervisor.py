@@ -38,7 +38,7 @@ def _work() -> None:
         main.work()
     except Exception:
         log.exception("the worker failed")
-    os._exit(1)  # a plain exit would wait for running jobs
+        os._exit(1)  # a plain exit would wait for running jobs
 
 
 @contextmanager
@@ -51,6 +51,8 @@ def supervised_worker() -> Iterator[None]:
         started.start()
         return started
 
+    process = start()
+
     def supervise() -> None:
         nonlocal process
         while True:
@@ -61,7 +63,6 @@ def supervised_worker() -> Iterator[None]:
             log.warning("the worker ended with code %s; starting another", process.exitcode)
             process = start()
 
-    process = start()
     threading.Thread(target=supervise, daemon=True).start()
     try:
         yield

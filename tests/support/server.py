@@ -16,8 +16,6 @@ from app import db
 from app.settings import settings
 from tests.support.waiting import free_port, wait_for
 
-COMMAND = [str(Path(sys.executable).with_name("outsift"))]
-
 
 class Client(httpx2.Client):
     """One person's connection. Paths are whole: `/api/v1/users`, `/sign-in`. A token opens pages too."""
@@ -58,6 +56,8 @@ class Client(httpx2.Client):
 class Installation:
     """A database and the settings that go with it. `overrides` are settings by their lower-case names."""
 
+    command = Path(sys.executable).with_name("outsift")
+
     def __init__(self, folder: Path, database_url: str | None, **overrides):
         self.folder = folder
         values = {"data_dir": folder / "data", "database_url": database_url or "", **overrides}
@@ -67,7 +67,7 @@ class Installation:
     def run(self, *arguments, check=True):
         """Run an `outsift` command to its end."""
         result = subprocess.run(
-            [*COMMAND, *map(str, arguments)], env=self.env, cwd=self.folder, capture_output=True, text=True
+            [self.command, *map(str, arguments)], env=self.env, cwd=self.folder, capture_output=True, text=True
         )
         assert not (check and result.returncode), result.stderr
         return result
@@ -106,7 +106,7 @@ class Process:
     def start(self):
         with self._log.open("ab") as sink:
             self.process = subprocess.Popen(
-                [*COMMAND, *self._arguments],
+                [self.installation.command, *self._arguments],
                 env=self.installation.env,
                 cwd=self.installation.folder,
                 stdin=subprocess.DEVNULL,

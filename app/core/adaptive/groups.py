@@ -1,0 +1,128 @@
+"""Groups of points that annotators have found to be of one kind, and what the admin's decisions say of each."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from app.core.voting import Pair, pair
+
+MERGE = 5.5
+"""The weight of evidence that joins two groups: one unanimous box from careful people, else two boxes."""
+FELLOWS = 2.7
+"""What it adds to a tick that the two points are examples of one cluster."""
+MAX_GROUPS = 80
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A kind as it was put to the admin."""
+
+    id: int
+    examples: tuple[int, ...]
+    belongs: bool | None
+    flipped: int = 0
+    """If the admin has changed their mind, how recently: higher is later."""
+
+
+@dataclass
+class Group:
+    members: list[int]
+    """Those with the most ticks first."""
+    presumed: list[int] = field(default_factory=list)
+    """Points that were shown to the admin beside a member, and that no annotator has matched or refused yet."""
+    shown: list[Shown] = field(default_factory=list)
+    """The kinds that have an example among the members."""
+    belongs: bool = False
+    settled: bool = False
+    """The admin's decisions leave no doubt whether it belongs."""
+
+    @property
+    def points(self) -> list[int]:
+        return self.members + self.presumed
+
+
+def find_groups(weights: Mapping[Pair, float], shown: Sequence[Shown]) -> list[Group]:
+    """The groups of two or more points: those that the admin has seen first, then the largest."""
+    fellows = {pair(a, b) for kind in shown for a, b in combinations(kind.examples, 2)}
+    examples = [point for kind in shown for point in kind.examples]
+    boosted = {key: weight + FELLOWS * (weight > 0 and key in fellows) for key, weight in weights.items()}
+    groups = [Group(members) for members in _contract(boosted, examples)]
+    group_of = {point: group for group in groups for point in group.members}
+    support: dict[int, float] = defaultdict(float)
+    for (a, b), weight in weights.items():
+        if group_of[a] is group_of[b]:
+            support[a] += weight
+            support[b] += weight
+    place = {point: index for index, point in enumerate(examples)}
+    for group in groups:
+        group.members.sort(key=lambda point: (-support[point], place.get(point, len(examples))))
+    for kind in shown:
+        _attach(kind, group_of, weights)
+    groups = [group for group in groups if group.members and (len(group.points) > 1 or _twins(group))]
+    for group in groups:
+        _judge(group)
+    return sorted(groups, key=lambda group: (not group.shown, -len(group.members)))[:MAX_GROUPS]
+
+
+def _contract(weights: Mapping[Pair, float], examples: Sequence[int]) -> list[list[int]]:
+    """Correlation clustering by greedy additive edge contraction (Keuper et al. 2015, algorithm 1).
+
+    A lone point joins on any balance of ticks. More is at stake between two groups, or examples, so they need MERGE.
+    """
+    links: dict[int, dict[int, float]] = {point: {} for point in examples}
+    for (a, b), weight in weights.items():
+        links.setdefault(a, {})[b] = links.setdefault(b, {})[a] = weight
+    members = {point: [point] for point in links}
+    weighty = set(examples)
+    heap = [(-weight, a, b) for (a, b), weight in weights.items() if weight > 0]
+    heapq.heapify(heap)
+    while heap:
+        negated, a, b = heapq.heappop(heap)
+        if a not in links or links[a].get(b) != -negated or (-negated < MERGE and a in weighty and b in weighty):
+            continue
+        if len(links[a]) < len(links[b]):
+            a, b = b, a
+        members[a] += members.pop(b)
+        weighty.add(a)
+        for other, weight in links.pop(b).items():
+            del links[other][b]
+            if other != a:
+                total = links[a][other] = links[other][a] = links[a].get(other, 0.0) + weight
+                if total > 0:
+                    heapq.heappush(heap, (-total, a, other))
+    return list(members.values())
+
+
+def _attach(kind: Shown, group_of: dict[int, Group], weights: Mapping[Pair, float]) -> None:
+    """Presume that a kind's examples are alike until annotators say otherwise."""
+    for first, second in combinations(kind.examples, 2):
+        for host, guest in ((first, second), (second, first)):
+            group, own = group_of[host], group_of[guest]
+            refused = any(weights.get(pair(guest, point), 0) < 0 for point in group.points)
+            if group is not own and own.points == [guest] and not own.shown and not refused:
+                group.presumed.append(own.members.pop())
+                group_of[guest] = group
+    for point in kind.examples:
+        group = group_of[point]
+        if point in group.members and kind not in group.shown:
+            group.shown.append(kind)
+
+
+def _twins(group: Group) -> bool:
+    """Whether the admin saw one point as several equal rows."""
+    return any(kind.examples.count(group.members[0]) > 1 for kind in group.shown)
+
+
+def _judge(group: Group) -> None:
+    """A decision follows most of a kind's examples. So it holds for a group that has two, and hints at one with one."""
+    decided = [kind for kind in group.shown if kind.belongs is not None]
+    members = Counter(group.members)
+    balance = sum((1 if kind.belongs else -1) * sum(members[point] for point in kind.examples) ** 2 for kind in decided)
+    points = set(group.points)
+    flips = [kind for kind in decided if kind.flipped and len(points.intersection(kind.examples)) > 0]
+    if flips:
+        group.belongs, group.settled = bool(max(flips, key=lambda kind: kind.flipped).belongs), True
+    else:
+        group.belongs, group.settled = balance > 0, abs(balance) >= 2

@@ -1,0 +1,67 @@
+"""The kinds that the admin is shown: clusters at the start, and later the groups that annotators have found."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.core.adaptive.groups import Shown
+from app.core.adaptive.linking import sizeable
+from app.core.adaptive.memory import Memory
+from app.core.adaptive.situation import Situation
+from app.core.adaptive.space import Points, Space
+from app.core.features.neighbours import cluster, nearest
+from app.core.step import MAX_ADMIN_DECISIONS, Evidence
+
+CLUSTERS = 20
+POINTS_A_CLUSTER = 8
+EXAMPLES = 3
+
+
+def first_kinds(space: Space, seed: int) -> tuple[list[list[int]], NDArray[np.int32]]:
+    """The examples of each cluster, largest first, and each point's cluster. One without three rows is left out."""
+    wanted = int(np.clip(len(space) // POINTS_A_CLUSTER, min(len(space), 3), CLUSTERS))
+    _, labels = cluster(space.vectors, wanted, seed % 2**31)
+    sizes = np.bincount(labels, space.counts)
+    order = np.argsort(-sizes, kind="stable")[: max(1, (sizes >= EXAMPLES).sum())]
+    kind = np.full(len(sizes), -1, np.int32)
+    kind[order] = np.arange(len(order))
+    return [typical_rows(space, np.flatnonzero(labels == label)) for label in order], kind[labels]
+
+
+def typical_rows(space: Space, points: Points) -> list[int]:
+    """The three rows nearest to the middle of these points. Equal rows make up the number only if they must."""
+    vectors = space.vectors[points]
+    central = points[nearest(vectors, vectors.mean(axis=0, keepdims=True), EXAMPLES).indices[0]]
+    rows = space.rows[central].tolist()
+    if len(rows) < EXAMPLES:
+        rows += [row for row in np.flatnonzero(np.isin(space.point, central)).tolist() if row not in rows]
+    return rows[:EXAMPLES]
+
+
+def shown_kinds(space: Space, memory: Memory, evidence: Evidence) -> list[Shown]:
+    recency = {id: place for place, id in enumerate(evidence.kinds, 1)}
+    for id, belongs in evidence.kinds.items():
+        memory.first_decisions.setdefault(str(id), belongs)
+    return [
+        Shown(
+            id,
+            tuple(space.point[rows].tolist()),
+            evidence.kinds.get(id),
+            recency[id] if id in recency and evidence.kinds[id] != memory.first_decisions[str(id)] else 0,
+        )
+        for id, rows in enumerate(memory.examples)
+    ]
+
+
+def new_kinds(now: Situation, memory: Memory) -> list[list[int]]:
+    """The examples of each group that has grown enough to need the admin's word, largest first."""
+    found = []
+    for index in np.argsort(-now.sizes, kind="stable"):
+        group = now.groups[index]
+        members = np.array(group.members)
+        sure = members[now.belief.ticks[members, index] > 0]
+        awaited = any(kind.belongs is None for kind in group.shown)
+        repeated = sum(kind.id >= memory.first_review for kind in group.shown) > 1
+        matters = group.belongs or now.sizes[index] >= sizeable(now)
+        if matters and not (group.settled or awaited or repeated) and now.space.counts[sure].sum() >= EXAMPLES:
+            found.append(typical_rows(now.space, sure))
+    return found[: MAX_ADMIN_DECISIONS - len(memory.examples)]

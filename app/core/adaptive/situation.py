@@ -1,0 +1,71 @@
+"""Everything that a step has worked out before it plans."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from app.core.adaptive.belief import Belief
+from app.core.adaptive.evidence import Reading
+from app.core.adaptive.groups import Group
+from app.core.adaptive.space import Mask, Points, Space
+from app.core.step import MethodSettings
+from app.core.voting import Pair, pair
+
+
+@dataclass(frozen=True)
+class Situation:
+    settings: MethodSettings
+    space: Space
+    reading: Reading
+    groups: list[Group]
+    belief: Belief
+
+    @cached_property
+    def member(self) -> Points:
+        """The group that each point is a member of, or -1."""
+        member = np.full(len(self.space), -1)
+        for index, group in enumerate(self.groups):
+            member[group.members] = index
+        return member
+
+    @cached_property
+    def belongs(self) -> Mask:
+        return np.array([group.belongs for group in self.groups], bool)
+
+    @cached_property
+    def sizes(self) -> Points:
+        """The estimated rows of each group."""
+        return np.bincount(self.belief.group + 1, self.space.counts, len(self.groups) + 1)[1:].astype(np.intp)
+
+    @cached_property
+    def asked(self) -> Mask:
+        """The points that are in some question."""
+        return self.among(self.reading.shown)
+
+    @cached_property
+    def refusals(self) -> Points:
+        """How many groups that belong have refused each point."""
+        return (self.belief.ticks[:, self.belongs] < 0).sum(axis=1)
+
+    @cached_property
+    def checked(self) -> Mask:
+        """The points whose verdict rests on annotators' votes."""
+        belief = self.belief
+        agreed = np.where(belief.flagged, belief.evidence, -belief.evidence) > 1
+        eliminated = belief.flagged & (self.refusals >= min(self.settings.h, max(1, self.belongs.sum())))
+        return (agreed & belief.ticks.any(axis=1)) | eliminated
+
+    def among(self, pairs: Iterable[Pair]) -> Mask:
+        found = np.zeros(len(self.space), bool)
+        found[[point for key in pairs for point in key]] = True
+        return found
+
+    def stand_in(self, group: int, points: Iterable[int]) -> int | None:
+        """The group's most trusted member that none of these points has met."""
+        points = list(points)
+        for member in self.groups[group].members:
+            if member not in points and not any(pair(member, point) in self.reading.shown for point in points):
+                return member
+        return None

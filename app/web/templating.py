@@ -47,3 +47,8 @@ def redirect(request: Request, path: str) -> Response:
     if "HX-Request" in request.headers:
         return Response(status_code=204, headers={"HX-Redirect": url})
     return RedirectResponse(url, 303)
+
+
+def refresh() -> Response:
+    """Have htmx load the page again, where it is scrolled to."""
+    return Response(status_code=204, headers={"HX-Refresh": "true"})

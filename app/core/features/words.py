@@ -12,9 +12,11 @@ _UNSPACED = (
 # `\w` leaves out combining marks, which would cut Hindi, Arabic and decomposed accents into pieces.
 _MARKS = "".join(c for c in map(chr, range(0x300, 0x3100)) if unicodedata.category(c).startswith("M"))
 _LETTER = f"[^\\W_{_UNSPACED}]"
-_WORD = re.compile(f"{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*|[{_UNSPACED}][{_MARKS}]*")
+SPACED_WORD = f"{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*"
+UNSPACED_WORD = f"[{_UNSPACED}][{_MARKS}]*"
+_WORD = re.compile(f"{SPACED_WORD}|{UNSPACED_WORD}")
 _ASCII_WORD = re.compile("[a-z0-9]+")
-_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
+_UNSPACED_CHARACTER = re.compile(UNSPACED_WORD)
 
 
 def fold(text: str) -> str:
@@ -34,5 +36,5 @@ def word_spans(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def is_unspaced(word: str) -> bool:
-    """Whether the word is a single character of a script written without spaces."""
+    """Whether the word begins in a script written without spaces."""
     return _UNSPACED_CHARACTER.match(word) is not None

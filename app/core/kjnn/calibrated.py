@@ -1,0 +1,52 @@
+"""The default method: kj-NN's two types, with probabilities in place of a fixed share of Type O.
+
+Three logistic models turn a document's signals into probabilities. `benchmarks/fit_scan_weights.py` fits them.
+"""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from app.core.kjnn.folder_model import fit_folder_model
+from app.core.kjnn.judgement import Judgement
+from app.core.kjnn.result import NONE, DocumentType
+from app.core.kjnn.signals import Signal, filing_signals, isolation_signals
+from app.core.kjnn.similarity import Space
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+M_THRESHOLD = 0.4
+O_THRESHOLD = 0.17
+
+Weights = Mapping[str, float]
+
+
+def judge_calibrated(space: Space, folder: NDArray[np.int32]) -> Judgement:
+    """A document without a folder, or in a collection without two folders, is judged by its isolation alone."""
+    weights = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+    signals, filed, folders = isolation_signals(space), folder != NONE, int(folder.max()) + 1
+    p_o, p_m = probability(signals, weights["O alone"]), np.zeros(len(folder))
+    scores = np.ones((len(folder), folders), np.float32)
+    if folders > 1:
+        model = fit_folder_model(space, folder, folders)
+        signals |= filing_signals(space, model, folder)
+        p_o = np.where(filed, probability(signals, weights["O"]), p_o)
+        p_m = filed * (1 - p_o) * probability(signals, weights["M"])
+        scores = model.by_text
+    types, p_neither = types_of(p_m, p_o), (1 - p_m - p_o).clip(0)
+    confidence = np.select([types == DocumentType.M, types == DocumentType.O], [p_m, p_o], p_neither)
+    return Judgement(types, p_m, p_o, confidence, filed * p_neither, scores, space.nearest)
+
+
+def probability(signals: Mapping[str, Signal], weights: Weights) -> NDArray[np.float64]:
+    total = sum(weight * signals[name].astype(np.float64) for name, weight in weights.items() if name != "bias")
+    return expit(total + weights["bias"])
+
+
+def types_of(p_m: Signal, p_o: Signal) -> NDArray[np.integer]:
+    """The type that is furthest past its threshold, if either is past."""
+    past = np.column_stack([np.ones(len(p_m)), p_m / M_THRESHOLD, p_o / O_THRESHOLD])
+    return np.array([DocumentType.NONE, DocumentType.M, DocumentType.O])[past.argmax(axis=1)]

@@ -1,0 +1,81 @@
+"""The documents as a method sees them: none empty, none repeated, and in folders large enough to learn from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.core.features.embedding import MAX_CHARACTERS
+from app.core.features.words import fold, word_spans
+from app.core.kjnn.result import NONE, ScanError
+
+MAX_DOCUMENTS = 250_000
+MAX_FOLDERS = 1000
+MAX_DOCUMENTS_TIMES_FOLDERS = 40_000_000
+SMALLEST_FOLDER = 3
+_CHARACTERS_IN_ALL = 120_000_000
+
+
+@dataclass(frozen=True)
+class Collection:
+    folder_names: list[str]
+    folder: NDArray[np.int32]
+    """For each document as given, an index into `folder_names`."""
+    distinct: NDArray[np.int32]
+    """For each document as given, an index into `texts`, or `NONE` if it is empty."""
+    texts: list[str]
+    """What is read of each distinct document. Copies within a folder are one, or they would vouch for each other."""
+    first: NDArray[np.int32]
+    """For each of `texts`, the first document that has it."""
+    modelled: NDArray[np.int32]
+    """The folders that have `SMALLEST_FOLDER` distinct documents."""
+    modelled_folder: NDArray[np.int32]
+    """For each of `texts`, an index into `modelled`, or `NONE`."""
+    characters: int
+    """The most that is read of a document."""
+
+
+def collect(texts: Sequence[str], folders: Sequence[str]) -> Collection:
+    names = sorted({name.strip() for name in folders} - {""})
+    _refuse_if_too_large(len(texts), len(names))
+    number = {name: index for index, name in enumerate(names)}
+    folder = np.array([number.get(name.strip(), NONE) for name in folders], np.int32)
+    characters = _characters_to_read(texts)
+    seen: dict[tuple[str, int], int] = {}
+    distinct, read, first = np.full(len(texts), NONE, np.int32), [], []
+    for document, (text, its_folder) in enumerate(zip(texts, folder.tolist(), strict=True)):
+        start = next(word_spans(text), ("", NONE))[1]
+        if start != NONE:
+            opening = text[start : start + characters]
+            distinct[document] = seen.setdefault((" ".join(fold(opening).split()), its_folder), len(seen))
+            if len(seen) > len(read):
+                read.append(opening)
+                first.append(document)
+    filed, sizes = np.unique(folder[first], return_counts=True)
+    modelled = filed[(filed != NONE) & (sizes >= SMALLEST_FOLDER)]
+    index = np.where(np.isin(folder[first], modelled), np.searchsorted(modelled, folder[first]), NONE)
+    return Collection(
+        names, folder, distinct, read, np.array(first, np.int32), modelled, index.astype(np.int32), characters
+    )
+
+
+def _refuse_if_too_large(documents: int, folders: int) -> None:
+    if documents > MAX_DOCUMENTS:
+        raise ScanError(
+            f"A scan takes at most {MAX_DOCUMENTS:,} documents, and there are {documents:,}. Scan in parts."
+        )
+    most = min(MAX_FOLDERS, MAX_DOCUMENTS_TIMES_FOLDERS // max(documents, 1))
+    if folders > most:
+        raise ScanError(
+            f"A scan of {documents:,} documents takes at most {most:,} folders, and there are {folders:,}. "
+            "Check that the folder column is the right one, or scan in parts."
+        )
+
+
+def _characters_to_read(texts: Sequence[str]) -> int:
+    """Less of each document is read in a very large collection, which bounds a scan's memory."""
+    lengths, characters = np.array([len(text) for text in texts]), MAX_CHARACTERS
+    while np.minimum(lengths, characters).sum() > _CHARACTERS_IN_ALL:
+        characters -= 100
+    return characters

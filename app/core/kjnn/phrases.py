@@ -1,0 +1,81 @@
+"""Mines a collection's phrases.
+
+It stands in for AutoPhrase (step 1a of kj-NN): a phrase is a frequent run of terms without a stop word, and its
+integrity is its normalised pointwise mutual information.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from app.core.features.blocks import factorise
+from app.core.features.words import fold
+from app.core.kjnn.counts import count_matrix, numbered
+from app.core.kjnn.terms import is_fragment, joined, stop_words, terms
+
+_LONGEST = 3
+_LEAST_DOCUMENTS = 3
+_LEAST_INTEGRITY = 0.4
+"""Of a phrase of several terms. A single term has just this much."""
+
+
+@dataclass(frozen=True)
+class Phrases:
+    names: list[str]
+    integrity: NDArray[np.float64]
+    counts: csr_array
+    """Documents by phrases. A term within a longer phrase counts for that phrase alone."""
+
+
+def mine_phrases(texts: Sequence[str]) -> Phrases:
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    written, owners = numbered(([*terms(text), "."] for text in texts), numbers)
+    spelling, term_of, telling = _vocabulary(list(numbers), np.bincount(written))
+    sequence = term_of[written]
+    frequency = np.bincount(sequence)
+    free = telling[sequence]
+    names, integrities, documents, columns = [], [], [], []
+    for length in range(_LONGEST, 0, -1):
+        starts = np.flatnonzero(free)
+        for offset in range(1, length):
+            starts = starts[free[starts + offset]]
+        which = sequence[starts].astype(np.int64)
+        for offset in range(1, length):
+            which = np.unique(which, return_inverse=True)[1] * len(spelling) + sequence[starts + offset]
+        _, first, which = np.unique(which, return_index=True, return_inverse=True)
+        parts = sequence[starts[first, None] + np.arange(length)]
+        integrity = np.full(len(first), _LEAST_INTEGRITY)
+        if length > 1:
+            in_documents = count_matrix(which, owners[starts], (len(first), len(texts))).count_nonzero(axis=1)
+            integrity = _npmi(np.bincount(which), frequency[parts], len(sequence)) * (in_documents >= _LEAST_DOCUMENTS)
+        kept = integrity >= _LEAST_INTEGRITY
+        starts, which = starts[kept[which]], which[kept[which]]
+        free[starts[:, None] + np.arange(length)] = False
+        documents.append(owners[starts])
+        columns.append(len(names) + np.cumsum(kept)[which] - 1)
+        names += [joined([spelling[term] for term in phrase]) for phrase in parts[kept].tolist()]
+        integrities.append(integrity[kept])
+    counts = count_matrix(np.concatenate(documents), np.concatenate(columns), (len(texts), len(names)))
+    return Phrases(names, np.concatenate(integrities), counts)
+
+
+def _vocabulary(written: list[str], uses: NDArray[np.int64]) -> tuple[list[str], NDArray[np.int32], NDArray[np.bool_]]:
+    """Each term's commonest spelling, the term of each spelling, and whether each term may be in a phrase."""
+    term_of, folded = factorise([fold(term).replace("’", "'") for term in written])
+    spelling = {term_of[index]: written[index] for index in np.argsort(uses, kind="stable")}
+    whole = [not is_fragment(term) for term in folded]
+    frequency = zip(folded, np.bincount(term_of, uses), whole, strict=True)
+    stop = stop_words(Counter({term: int(times) for term, times, is_whole in frequency if is_whole}))
+    telling = np.array(whole) & np.array([term not in stop for term in folded])
+    return [spelling[term] for term in range(len(folded))], term_of, telling
+
+
+def _npmi(together: NDArray[np.int64], apart: NDArray[np.int64], total: int) -> NDArray[np.float64]:
+    """1 for terms that occur only together and 0 for independent ones (Bouma 2009), extended to three terms."""
+    joint = np.log(together / total)
+    return (joint - np.log(apart / total).sum(axis=1)) / (-joint * (apart.shape[1] - 1))

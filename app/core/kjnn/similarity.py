@@ -1,0 +1,114 @@
+"""How alike documents are: by their words, their characters and their embedding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, hstack
+
+from app.core.features.blocks import Matrix, sample
+from app.core.features.embedding import unit_rows
+from app.core.features.neighbours import cluster
+from app.core.kjnn.counts import batches, character_counts, document_frequency, used_by, word_counts
+
+EXACT_UP_TO = 8000
+"""A document is compared with at most this many others."""
+_CELL = 400
+_THEMES = 200
+_THEME_COLUMNS = 50_000
+
+
+class Nearest(NamedTuple):
+    """One row for each document, nearest first. A document is not its own neighbour."""
+
+    indices: NDArray[np.int32]
+    similarity: Matrix
+
+
+@dataclass(frozen=True)
+class Space:
+    """The documents in the forms that `calibrated` reads."""
+
+    words: csr_array
+    """How often each document has each word."""
+    occurs: csr_array
+    """1 where a document has a word or a pair of words that another has too."""
+    vectors: Matrix
+    """The centred embedding, then the latent semantic themes of the words."""
+    nearest: Nearest
+
+
+def build_space(texts: Sequence[str], embedding: Matrix, k: int) -> Space:
+    """The similarity is the mean of three cosines: TF-IDF of words, TF-IDF of characters, and the embedding."""
+    words, pairs = word_counts(texts)
+    shared = hstack([used_by(2, words), used_by(2, pairs)], format="csr")
+    weighted, embedding = _tf_idf(shared), centred(embedding)
+    vectors = np.hstack([embedding, centred(_themes(weighted))])
+    nearest = _nearest(
+        hstack([weighted, _tf_idf(used_by(2, character_counts(texts)))], format="csr"), embedding, vectors, k
+    )
+    return Space(words, shared.sign(), vectors, nearest)
+
+
+def centred(vectors: Matrix) -> Matrix:
+    return unit_rows(vectors - vectors.mean(axis=0))
+
+
+def _tf_idf(counts: csr_array) -> csr_array:
+    idf = 1 + np.log((1 + counts.shape[0]) / (1 + document_frequency(counts)), dtype=np.float32)
+    weighted = csr_array(((1 + np.log(counts.data)) * idf[counts.indices], counts.indices, counts.indptr), counts.shape)
+    weighted.data /= np.repeat(np.sqrt(weighted.power(2).sum(axis=1)), np.diff(counts.indptr))
+    return weighted
+
+
+def _themes(weighted: csr_array) -> Matrix:
+    """Latent semantic analysis by a randomised range finder (Halko, Martinsson and Tropp 2011, algorithm 4.3)."""
+    common = weighted[:, np.sort(np.argsort(-document_frequency(weighted), kind="stable")[:_THEME_COLUMNS])]
+    rows = sample(common.shape[0], 2 * EXACT_UP_TO)
+    known = common[rows]
+    basis = np.random.default_rng(0).standard_normal((len(rows), min(_THEMES, len(rows))), np.float32)
+    for _ in range(2):
+        basis = known @ (known.T @ basis)
+    basis = np.linalg.qr(basis).Q
+    themes = common @ (known.T @ basis)
+    # Without its likeness to itself, a document of rare words gets no theme of its own.
+    themes[rows] -= known.power(2).sum(axis=1)[:, None] * basis
+    return themes
+
+
+def _nearest(sparse: csr_array, dense: Matrix, vectors: Matrix, k: int) -> Nearest:
+    n = len(dense)
+    k = min(k, n - 1)
+    # Columns that many documents share are quicker to multiply as a dense matrix.
+    shared = document_frequency(sparse) > n / 30
+    frequent, rare = sparse[:, shared], sparse[:, ~shared]
+    found = Nearest(np.empty((n, k), np.int32), np.empty((n, k), np.float32))
+    for members, candidates in _cells(vectors):
+        theirs, their_rare = np.hstack([dense[candidates], frequent[candidates].toarray()]), rare[candidates].T.tocsr()
+        for batch in batches(len(members), 2 * _CELL):
+            rows = members[batch]
+            similarity = np.hstack([dense[rows], frequent[rows].toarray()]) @ theirs.T
+            similarity += (rare[rows] @ their_rare).toarray()
+            similarity[rows[:, None] == candidates] = -np.inf
+            best = top_columns(similarity, k)
+            found.indices[rows] = candidates[best]
+            found.similarity[rows] = np.take_along_axis(similarity, best, axis=1) / 3
+    return found
+
+
+def _cells(vectors: Matrix) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+    """Groups of similar documents, each with the documents among which its neighbours are sought."""
+    everything = np.arange(len(vectors))
+    if len(vectors) <= EXACT_UP_TO:
+        return [(everything, everything)]
+    centres, cell = cluster(vectors, len(vectors) // _CELL)
+    closeness = unit_rows(centres) @ vectors.T
+    return [(everything[cell == c], top_columns(closeness[[c]], EXACT_UP_TO)[0]) for c in np.unique(cell)]
+
+
+def top_columns(scores: NDArray[np.floating], k: int) -> NDArray[np.intp]:
+    """For each row, the columns of its k highest scores, highest first."""
+    best = np.argpartition(scores, -k, axis=1)[:, scores.shape[1] - k :]
+    return np.take_along_axis(best, np.argsort(-np.take_along_axis(scores, best, axis=1), axis=1), axis=1)

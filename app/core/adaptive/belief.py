@@ -16,9 +16,10 @@ EXAMPLE = 2.5
 CERTAIN = 25.0
 TELLING = 1.5
 """A point is labelled once the evidence on it weighs this much."""
+DAMNING = 2.4
 KNOWN_OUTLIERS = 0.8
 """The chance that an outlier is of the group that it looks like, and not of an unknown kind."""
-MISLEADING = 0.03
+MISLEADING = 0.15
 """The chance that a point looks like one group and is of any other."""
 MAX_LABELS = 1500
 
@@ -60,9 +61,17 @@ def believe(
     examples[[point for kind in shown for point in kind.examples]] = True
 
     share = _resemblance(space, groups, ticks, examples, rng)
-    familiarity = share[:, belongs].sum(axis=1)
-    share[:, belongs] /= familiarity[:, None]
+    looks = np.where(belongs, 0, share)
+    looks = np.where(looks.max(axis=1, initial=0) > 0.4, looks.argmax(axis=1), -1) if len(groups) else member
+    share[:, belongs] /= share[:, belongs].sum(axis=1, keepdims=True)
     share[:, ~belongs] *= KNOWN_OUTLIERS
+    for index, group in enumerate(groups):
+        if not group.reviewed:
+            # A match with it only passes the question on, but what is said of one member holds for all.
+            own = ticks[group.members, index]
+            ticks[group.members] = ticks[group.members].sum(axis=0)
+            ticks[group.members, index] = own
+            share[:, index] = 0
     evidence = np.zeros(len(space))
     voted = np.flatnonzero(ticks.any(axis=1))
     joint = share[voted] * np.exp(ticks[voted].clip(-CERTAIN, CERTAIN).astype(float))
@@ -83,10 +92,9 @@ def believe(
     outlier = expit(prior + evidence)
     likeliest = np.full(len(space), -1)
     if len(groups):
-        on_side = share * (belongs != (outlier > 0.5)[:, None])
-        likeliest = np.where(on_side.max(axis=1) > 0.3 * (outlier > 0.5), on_side.argmax(axis=1), -1)
-        strayed = (outlier > 0.5) & (member < 0) & ((evidence > TELLING) | (member[nearest_outlier] < 0))
-        likeliest[strayed & ~examples] = -1
+        looks[ticks[np.arange(len(space)), looks] < 0] = -1
+        looks = np.where((member >= 0) & ~belongs[member], member, looks)
+        likeliest = np.where(outlier > 0.5, looks, (share * belongs).argmax(axis=1) if belongs.any() else -1)
     return Belief(outlier, evidence, share, ticks, likeliest, remoteness)
 
 
@@ -136,7 +144,7 @@ def _suspicion(
     space: Space, evidence: Floats, examples: Mask, rng: np.random.Generator
 ) -> tuple[Floats, Floats, Points]:
     """The log-odds that each point is an outlier by looks alone."""
-    inlier, outlier = evidence <= -TELLING, evidence >= TELLING
+    inlier, outlier = evidence <= -TELLING, evidence >= DAMNING
     to_inlier, to_outlier = space.reach(np.flatnonzero(inlier)), space.reach(np.flatnonzero(outlier))
     known = np.flatnonzero(inlier | outlier)
     known = _thinned(known, outlier[known].astype(int), rng)

@@ -39,6 +39,10 @@ class Group:
     """The admin's decisions leave no doubt whether it belongs."""
 
     @property
+    def reviewed(self) -> bool:
+        return any(kind.belongs is not None for kind in self.shown)
+
+    @property
     def points(self) -> list[int]:
         return self.members + self.presumed
 

@@ -38,7 +38,7 @@ def comparisons(now: Situation) -> list[Question]:
     centres = np.array([now.space.vectors[group.points].mean(axis=0) for group in now.groups])
     by_distance = nearest(centres, centres, len(centres)).indices
     settled = np.array([group.settled for group in now.groups])
-    matters = now.belongs | (now.sizes >= sizeable(now))
+    matters = now.belongs | (now.sizes >= sizeable(now)) | [len(group.members) > 2 for group in now.groups]
     waiting = now.among(now.reading.unanswered)
     busy = np.zeros(len(now.groups), bool)
     questions = []

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from app.core.adaptive.situation import Situation
 from app.core.adaptive.space import Floats, Points
@@ -10,6 +11,8 @@ from app.core.step import Question
 
 EXPLORING = 0.25
 """The share of a round's boxes that go to points unlike any that people have seen."""
+SWAY = 2.0
+CAP = 0.5
 CROWDING = 0.3
 """What is left of a point's worth once a neighbour is in the same round, whose answer will tell of both."""
 
@@ -47,6 +50,8 @@ def _doubt(now: Situation) -> tuple[Floats, np.ndarray]:
     belief = now.belief
     doubt = np.minimum(belief.outlier, 1 - belief.outlier) * now.space.counts
     owed = now.asked.copy()
+    # A wrong label also misleads the learners about its neighbours, which then seem to confirm it.
+    doubt[owed] = SWAY * np.maximum(doubt, (belief.evidence > 0) * expit(-belief.evidence - CAP))[owed]
     if now.settings.check_every_outlier:
         unchecked = belief.flagged & ~now.checked
         doubt[unchecked], owed[unchecked] = 10.0, True
@@ -77,8 +82,6 @@ def _openings(now: Situation, points: Points) -> Floats:
     openings = now.belief.share[points].astype(float)
     spent = (now.refusals[points] >= now.settings.h)[:, None] & (now.belief.ticks[points] == 0)
     openings[spent & now.belongs] = 0
-    # A match with a group that the admin has not seen would only pass the question on.
-    openings[:, [not group.shown for group in now.groups]] *= 0.5
     place = {point: index for index, point in enumerate(points.tolist())}
     boxes = np.zeros(openings.shape, int)
     for key in now.reading.shown:

@@ -13,7 +13,7 @@ from app.web.security import Guard
 from app.web.static import CachedFiles, CompressPages
 
 API = ["accounts", "datasets"]
-PAGES = ["accounts", "datasets"]
+PAGES = ["accounts", "datasets", "questions", "samples", "home"]
 
 
 def create_app() -> FastAPI:

@@ -13,7 +13,8 @@ function showAlert(message, aboutConnection = false) {
 
 // A new try clears the last one's message. Polling must not, or a message would vanish unread.
 document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
-  if (ctx.request.method !== "GET") alertRegion.replaceChildren();
+  const byPerson = ctx.request.method !== "GET" && ctx.sourceEvent.type !== "every";
+  if (byPerson && !alertIsAboutConnection) alertRegion.replaceChildren();
 });
 
 // An error reply never replaces part of the page, so a form keeps what was typed.

@@ -1,0 +1,1 @@
+"""The first page that someone sees after signing in."""

@@ -1,0 +1,128 @@
+"""Lays a target and its options out so that they can be compared at a glance, whatever the dataset's shape."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from markupsafe import Markup, escape
+
+from app.core.table import ColumnType
+from app.datasets.columns import DatasetColumn
+from app.questions.highlight import highlighter
+
+MOST_COLUMNS = 16
+MOST_WORDY_COLUMNS = 6
+"""Of the columns that are not numbers, when there are too many to show all."""
+CHARACTERS_A_ROW = 4000
+FEWEST_OUTLINED = 6
+"""This many numbers are also drawn as one line, whose shape is quicker to compare than the figures."""
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A column that annotators see."""
+
+    position: int
+    column: DatasetColumn
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def is_number(self) -> bool:
+        return self.column.type is ColumnType.NUMBER
+
+    @property
+    def width(self) -> str:
+        """It goes by the column's profile and not by these rows, so that columns keep their places all session."""
+        longest = max(map(len, self.column.profile.examples), default=0)
+        if self.is_number and longest <= 8:
+            return "figure"
+        return "short" if longest <= 20 else "line" if longest < 80 else "passage"
+
+
+class Cell(NamedTuple):
+    column: Shown
+    text: Markup
+    place: int | None
+    """Where a number or a date lies in its column, from 0 to 100."""
+    target_place: int | None
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: list[Cell]
+    outline: str
+    """An SVG path through the places of all its numbers, or nothing."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    target: Row
+    options: list[Row]
+    outlined: int
+    left_out: str
+    """An offer of what did not fit, if anything."""
+
+
+def compare(columns: Sequence[Shown], target: Sequence[str], options: Sequence[Sequence[str]]) -> Comparison:
+    rows = [target, *options]
+    visible = _visible(columns)
+    numbers = [shown for shown in columns if shown.is_number]
+    outlined = numbers if len(numbers) >= FEWEST_OUTLINED else []
+    places = {shown.position: [_place(shown, row) for row in rows] for shown in (*visible, *outlined)}
+    longest = CHARACTERS_A_ROW // max(1, sum(shown.width in ("line", "passage") for shown in visible))
+
+    by_column = []
+    for shown in visible:
+        first, *others = (_cut(row[shown.position], longest) for row in rows)
+        target_place, *option_places = places[shown.position]
+        marked = map(highlighter(shown.column.type, first), others)
+        cells = [Cell(shown, text, place, target_place) for text, place in zip(marked, option_places, strict=True)]
+        by_column.append([Cell(shown, escape(first), target_place, None), *cells])
+    laid_out = [
+        Row([cells[index] for cells in by_column], _outline([places[shown.position][index] for shown in outlined]))
+        for index in range(len(rows))
+    ]
+
+    left_out = ""
+    if len(visible) < len(columns):
+        left_out = f"Show all {len(columns):,} columns"
+    elif any(len(row[shown.position]) > longest for shown in visible for row in rows):
+        left_out = "Show the whole texts"
+    return Comparison(laid_out[0], laid_out[1:], len(outlined), left_out)
+
+
+def summary(columns: Sequence[Shown], row: Sequence[str]) -> str:
+    """A row in one line."""
+    return _cut(" · ".join(filter(None, (row[shown.position][:200] for shown in _visible(columns)))), 140)
+
+
+def _visible(columns: Sequence[Shown]) -> Sequence[Shown]:
+    """Words come before numbers, which the outline shows anyway."""
+    if len(columns) <= MOST_COLUMNS:
+        return columns
+    wordy = [shown for shown in columns if not shown.is_number]
+    ranked = [
+        *wordy[:MOST_WORDY_COLUMNS],
+        *(shown for shown in columns if shown.is_number),
+        *wordy[MOST_WORDY_COLUMNS:],
+    ]
+    chosen = {shown.position for shown in ranked[:MOST_COLUMNS]}
+    return [shown for shown in columns if shown.position in chosen]
+
+
+def _place(shown: Shown, row: Sequence[str]) -> int | None:
+    share = shown.column.place(row[shown.position])
+    return None if share is None else round(100 * share)
+
+
+def _cut(cell: str, longest: int) -> str:
+    return cell.strip() if len(cell) <= longest else cell[:longest].strip() + "…"
+
+
+def _outline(places: Sequence[int | None]) -> str:
+    known = [(index, place) for index, place in enumerate(places) if place is not None]
+    points = " ".join(f"{1000 * index // (len(places) - 1)} {100 - place}" for index, place in known)
+    return points and f"M{points}"

@@ -1,0 +1,73 @@
+"""Adding a sample as a dataset, and starting its session or scan."""
+
+import csv
+import io
+from enum import StrEnum
+
+from sqlalchemy import select
+
+from app.accounts import service as accounts
+from app.accounts.models import Role, User
+from app.datasets import service as datasets
+from app.datasets.models import Dataset
+from app.db import Db
+from app.errors import NotFound
+from app.samples import collection, table
+from app.scans import service as scans
+from app.scans.forms import NewScan
+from app.scans.models import Scan
+from app.sessions import service as sessions
+from app.sessions.forms import NewSession
+from app.sessions.models import Session
+
+SIMULATED_NAMES = ("Sam (simulated)", "Sue (simulated)")
+
+
+class Sample(StrEnum):
+    TABLE = "table"
+    COLLECTION = "collection"
+
+
+def as_csv(sample: Sample) -> bytes:
+    source = table if sample is Sample.TABLE else collection
+    text = io.StringIO()
+    csv.writer(text).writerows([source.HEADER, *source.rows()])
+    return text.getvalue().encode()
+
+
+def add_dataset(sample: Sample) -> int:
+    return datasets.create(table.NAME if sample is Sample.TABLE else collection.NAME, io.BytesIO(as_csv(sample)))
+
+
+def start_session(db: Db, admin: User, dataset_id: int) -> Session:
+    """The admin annotates beside two simulated annotators. A repeat gives the same session."""
+    dataset = _sample_dataset(db, dataset_id, table.NAME)
+    if started := db.scalar(select(Session).filter_by(dataset_id=dataset.id, sample=True)):
+        return started
+    team = [admin, *(_simulated(db, name) for name in SIMULATED_NAMES)]
+    new = NewSession(
+        dataset_id=dataset.id,
+        annotators=[user.id for user in team],
+        meaning=table.MEANING,
+        guidelines=table.GUIDELINES,
+    )
+    return sessions.create(db, new, sample=True)
+
+
+def start_scan(db: Db, dataset_id: int) -> Scan:
+    """A repeat gives the same scan."""
+    dataset = _sample_dataset(db, dataset_id, collection.NAME)
+    started = db.scalar(select(Scan).filter_by(dataset_id=dataset.id))
+    return started or scans.create(db, NewScan(dataset_id=dataset.id, text_column="text", folder_column="folder"))
+
+
+def _sample_dataset(db: Db, dataset_id: int, name: str) -> Dataset:
+    dataset = datasets.use(db, dataset_id)
+    if dataset.name != name:
+        raise NotFound(f"“{dataset.name}” is not that sample.")
+    return dataset
+
+
+def _simulated(db: Db, name: str) -> User:
+    found = db.scalar(select(User).filter_by(name=name, simulated=True))
+    return found or accounts.add_user(db, name, Role.ANNOTATOR, simulated=True)

@@ -1,0 +1,136 @@
+// The annotator's page: keys, ticks, folded text, and saving again after a failure.
+
+const work = document.getElementById("work");
+const LONGEST_RETRY_MS = 8000;
+let failures = 0;
+let retry;
+let unfoldAll = false;
+
+const options = () => [...work.querySelectorAll("#question [name=same]")];
+const none = () => work.querySelector("#question [name=none]");
+const isAnswered = () => work.querySelector("#question input:checked") !== null;
+const focusWork = () => work.querySelector("[data-focus]").focus({ preventScroll: true });
+
+function announce(text) {
+  document.getElementById("announcement").textContent = text;
+}
+
+function note(text) {
+  document.getElementById("note").textContent = text;
+  announce(text);
+}
+
+// Ticks
+
+work.addEventListener("change", ({ target }) => {
+  if (target.checked) for (const box of target === none() ? options() : [none()]) box.checked = false;
+  if (!failures) note("");
+});
+
+function toggleAll() {
+  const tick = !options().every((box) => box.checked);
+  for (const box of options()) if (box.checked !== tick) box.click();
+}
+
+work.addEventListener("click", ({ target, detail: clicks }) => {
+  if (!target.closest("#question")) return;
+  const button = target.closest("button");
+  if (button?.id === "all") toggleAll();
+  else if (button?.matches(".more")) unfold(button, button.ariaExpanded !== "true");
+  else if (!target.closest("label") && (clicks > 1 || getSelection().isCollapsed)) {
+    target.closest(".option")?.querySelector("input").click();
+  }
+  // After the mouse has pressed a button, Enter should submit and not press it again.
+  if (button && clicks) focusWork();
+});
+
+// Folded text
+
+function unfold(button, open) {
+  button.parentElement.classList.toggle("unfolded", open);
+  button.ariaExpanded = open;
+  button.textContent = open ? "less" : "more";
+}
+
+function offerUnfolding() {
+  const cut = [...work.querySelectorAll("#question .value:last-of-type:not(:has(~ .more))")].filter(
+    (value) => value.scrollHeight > value.clientHeight + 1,
+  );
+  for (const value of cut) {
+    const button = Object.assign(document.createElement("button"), { type: "button", className: "more" });
+    value.parentElement.append(button);
+    unfold(button, unfoldAll);
+  }
+}
+
+addEventListener("resize", offerUnfolding);
+
+// Keys. Each presses the control that names it in data-key.
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  // Digits go by their place on the keyboard, since some layouts need Shift for them.
+  const typed = /^Digit\d$/.test(event.code) ? event.code.at(-1) : event.key.toLowerCase();
+  const key = { 0: "n", "?": "g" }[typed] ?? typed;
+  const dialog = document.querySelector("dialog[open]");
+  if (key === "enter" && event.target.closest("a, button, summary")) return;
+  if (key === "f" && !dialog) {
+    unfoldAll = !unfoldAll;
+    for (const button of work.querySelectorAll(".more")) unfold(button, unfoldAll);
+    return;
+  }
+  const controls = document.querySelectorAll(`[data-key="${CSS.escape(key)}"]`);
+  const control = [...controls].find((found) => found.closest("dialog") === dialog);
+  if (!control) return;
+  event.preventDefault();
+  if (!event.repeat) control.click();
+});
+
+// Saving
+
+const isAnswer = (ctx) => ctx.sourceElement.id === "question";
+
+work.addEventListener("htmx:config:request", (event) => {
+  clearTimeout(retry);
+  if (isAnswer(event.detail.ctx) && !isAnswered()) {
+    event.preventDefault();
+    note("Tick the options of the same kind, or “None of these”.");
+  }
+});
+
+// Ticks made while an answer is on its way would be lost without a word.
+work.addEventListener("click", (event) => {
+  if (event.target.matches("#question.htmx-request input")) event.preventDefault();
+});
+
+work.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
+  const failed = ctx.text === undefined || ctx.response.status >= 500;
+  if (!isAnswer(ctx) || !failed) return;
+  showAlert("Your answer is not saved yet. Your ticks are kept, and saving is tried again by itself.", true);
+  note("Not saved. Trying again…");
+  retry = setTimeout(() => ctx.sourceElement.requestSubmit(), Math.min(1000 * 2 ** failures++, LONGEST_RETRY_MS));
+});
+
+addEventListener("beforeunload", (event) => failures && event.preventDefault());
+
+// A new question, or a new reason to wait
+
+function arrive() {
+  failures = 0;
+  clearTimeout(retry);
+  offerUnfolding();
+  if (!document.querySelector("dialog[open]")) focusWork();
+  const parts = work.querySelectorAll("[data-announce], #question .target .cells, #idle h2");
+  announce([...parts].map((part) => part.textContent.trim().slice(0, 300)).join(" "));
+}
+
+work.addEventListener("htmx:after:settle", ({ target, detail: { task } }) => {
+  if (target !== work) return;
+  task.sourceElement.closest("dialog")?.close();
+  scrollTo(0, 0);
+  arrive();
+});
+
+for (const dialog of document.querySelectorAll("main dialog")) dialog.addEventListener("close", focusWork);
+
+arrive();

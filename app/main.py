@@ -12,8 +12,8 @@ from app.web.errors import Problem, handle_errors
 from app.web.security import Guard
 from app.web.static import CachedFiles, CompressPages
 
-API = ["accounts", "datasets"]
-PAGES = ["accounts", "datasets", "questions", "samples", "home"]
+API = ["accounts", "datasets", "scans"]
+PAGES = ["accounts", "datasets", "questions", "samples", "home", "scans"]
 
 
 def create_app() -> FastAPI:

@@ -31,6 +31,8 @@ class Settings(BaseSettings):
     max_unpacked_megabytes: int = Field(4096, gt=0)
     max_documents: int = Field(500_000, gt=0)
 
+    embedding: str = "static"
+
     @property
     def root_path(self) -> str:
         """The sub-path that a reverse proxy serves the app under, or an empty string."""

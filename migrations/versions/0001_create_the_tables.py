@@ -170,6 +170,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("session_id", "id", name=op.f("pk_kinds")),
     )
     op.create_table(
+        "maps",
+        sa.Column("session_id", sa.Integer(), nullable=False),
+        sa.Column("points", sa.LargeBinary(), nullable=True),
+        sa.Column("ready", sa.Boolean(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name=op.f("fk_maps_session_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("session_id", name=op.f("pk_maps")),
+    )
+    op.create_table(
         "members",
         sa.Column("session_id", sa.Integer(), nullable=False),
         sa.Column("user_id", sa.Integer(), nullable=False),

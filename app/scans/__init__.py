@@ -1,0 +1,1 @@
+"""Scans of a collection: running one, viewing and reviewing its findings, and having annotators verify them."""

@@ -1,0 +1,46 @@
+"""Guessing which column holds the documents and which their folders."""
+
+from collections.abc import Sequence
+
+from app.core.features.words import words
+from app.core.table import Column, ColumnType
+from app.errors import Refused
+
+_SAMPLE = 100
+_FOLDER_WORDS = {"folder", "category", "label", "class", "topic", "intent", "section", "department", "group", "type"}
+
+
+def sample_rows(rows: int) -> range:
+    return range(0, rows, max(1, rows // _SAMPLE))
+
+
+def guess(sample: Sequence[Column], text: str | None = None, folder: str | None = None) -> tuple[str, str]:
+    """The names of the text column and the folder column, where they are not given."""
+    if len(sample) < 2:
+        raise Refused("A scan needs a column of text and a column of folders, and this table has only one column.")
+    text = text or max((column for column in sample if column.name != folder), key=_fit_as_text).name
+    folder = folder or max((column for column in sample if column.name != text), key=_fit_as_folder).name
+    return text, folder
+
+
+def check(names: Sequence[str], text: str, folder: str) -> None:
+    for name in (text, folder):
+        if name not in names:
+            raise Refused(f"There is no column “{name}”. The columns are: {', '.join(names[:30])}.")
+    if text == folder:
+        raise Refused("The text and the folder must come from different columns.")
+
+
+def _fit_as_text(column: Column) -> tuple[bool, bool, int]:
+    return column.name.casefold() == "text", column.type.describes, sum(map(len, set(column.cells)))
+
+
+def _fit_as_folder(column: Column) -> tuple[bool | int, ...]:
+    distinct = len(set(column.cells))
+    return (
+        column.name.casefold() == "folder",
+        distinct > 1 and not _FOLDER_WORDS.isdisjoint(words(column.name)),
+        distinct > 1 and column.type is ColumnType.CATEGORY,
+        1 < distinct < len(column.cells),
+        -distinct,
+    )

@@ -1,0 +1,55 @@
+"""Starting, renaming and deleting scans."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from app.core.table import Column
+from app.datasets import service as datasets
+from app.datasets.models import Dataset
+from app.datasets.rows import rows_at
+from app.db import Db, find
+from app.errors import Conflict
+from app.jobs import Job, enqueue
+from app.scans import columns
+from app.scans.forms import NewScan
+from app.scans.models import WAITING, Scan, Status
+
+
+def all_scans(db: Db) -> Sequence[Scan]:
+    return db.scalars(select(Scan).order_by(Scan.id.desc())).all()
+
+
+def guess_columns(db: Db, dataset: Dataset) -> tuple[str, str]:
+    sample = rows_at(db, dataset.id, columns.sample_rows(dataset.rows)).values()
+    return columns.guess(list(map(Column, dataset.names, dataset.types, zip(*sample, strict=True))))
+
+
+def create(db: Db, new: NewScan) -> Scan:
+    dataset = datasets.use(db, new.dataset_id)
+    columns.check(dataset.names, new.text_column, new.folder_column)
+    scan = Scan(**new.model_dump(exclude={"name"}), name=new.name or dataset.name, documents=dataset.rows)
+    db.add(scan)
+    db.flush()
+    enqueue(db, Job.SCAN, scan.id)
+    return scan
+
+
+def retry(db: Db, scan_id: int) -> Scan:
+    scan = find(db, Scan, scan_id, lock=True)
+    if scan.status is not Status.FAILED:
+        raise Conflict("This scan has not failed.")
+    scan.status, scan.error, scan.progress, scan.activity = Status.COMPUTING, None, 0, WAITING
+    enqueue(db, Job.SCAN, scan.id)
+    return scan
+
+
+def rename(db: Db, scan_id: int, name: str) -> Scan:
+    scan = find(db, Scan, scan_id, lock=True)
+    scan.name = name
+    return scan
+
+
+def delete(db: Db, scan_id: int) -> None:
+    """A running job stops at its next report. A verification session stays, since it holds people's answers."""
+    db.delete(find(db, Scan, scan_id, lock=True))

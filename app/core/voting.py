@@ -16,6 +16,10 @@ class Votes(NamedTuple):
     same: int = 0
     different: int = 0
 
+    @property
+    def match(self) -> bool:
+        return majority(self.same, self.same + self.different)
+
 
 def majority(ticks: int, answers: int) -> bool:
     """Whether more than half of the answers ticked a box."""
@@ -41,7 +45,7 @@ def pair_counts(tallies: Iterable[Tally]) -> dict[Pair, Votes]:
 def pair_labels(tallies: Iterable[Tally]) -> dict[Pair, bool]:
     """Whether each pair in a closed question is of one kind."""
     counts = pair_counts(tally for tally in tallies if tally.closed)
-    return {key: majority(votes.same, sum(votes)) for key, votes in counts.items()}
+    return {key: votes.match for key, votes in counts.items()}
 
 
 def boxes(tallies: Iterable[Tally]) -> tuple[list[int], list[int]]:

@@ -39,9 +39,11 @@ def cblof(points: Matrix, beta: float) -> Matrix:
 def big_clusters(sizes: NDArray[np.intp], beta: float) -> NDArray[np.intp]:
     """The big clusters, largest first (He et al. 2003, definition 1).
 
-    They end where the next is `beta` times smaller or, since that need not occur, once they hold 90% of the rows.
+    They hold 90% of the rows, and go on to a gap where the next cluster is `beta` times smaller if there is one.
+    An earlier gap does not count, as a kind with a tenth of the rows would then be small beside one with half.
     """
-    order = np.argsort(-sizes, kind="stable")
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     ranked = sizes[order]
-    ends = (ranked >= beta * np.append(ranked[1:], 0)) | (ranked.cumsum() >= BIG_CLUSTERS_COVER * ranked.sum())
-    return order[: ends.argmax() + 1]
+    covered = ranked.cumsum() >= BIG_CLUSTERS_COVER * ranked.sum()
+    gap = np.append(ranked[:-1] >= beta * ranked[1:], False)
+    return order[: (covered & gap if (covered & gap).any() else covered).argmax() + 1]

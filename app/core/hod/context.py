@@ -1,0 +1,113 @@
+"""Context inliers: one row from each big cluster of the rows that no detector flagged (sections 5.2 and 5.3)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.core.features.detectors import big_clusters
+from app.core.features.projection import Matrix, Rows, squared_lengths
+from app.core.features.vectors import Features
+from app.core.hod.candidates import Population
+from app.core.hod.training import Model
+from app.core.step import MAX_ADMIN_DECISIONS, NO_KIND, Kind
+
+SAMPLE = 8_000
+"""A group's pivots come from this many of its rows. Its other rows then join the big clusters' pivots."""
+MAX_PIVOTS = 512
+"""Rows that none of them takes count as clusters of one, which are never big."""
+RELAXATION = 0.05
+_PIVOTS_AT_ONCE = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    cluster: NDArray[np.int32]
+    """For each original row, its big cluster or NO_KIND. A cluster's number is the id of its kind."""
+    inliers: Rows
+    """For each cluster, its context inlier."""
+    deputies: Rows
+    """For each cluster, its next most central row, which settles split votes; in a cluster of one, the same row."""
+    reviewed: NDArray[np.bool_]
+    """For each cluster, whether the admin is asked to confirm it."""
+
+    def kinds(self, features: Features, population: Population, decisions: Mapping[int, bool]) -> list[Kind]:
+        clustered = self.cluster != NO_KIND
+        sizes = np.bincount(self.cluster[clustered], population.copies[clustered])
+        groups = features.table.groups
+        return [
+            Kind(
+                id=id,
+                examples=(row,),
+                size=int(sizes[id]),
+                belongs=decisions.get(id, True),
+                pending=bool(self.reviewed[id]) and id not in decisions,
+                group=None if groups is None else groups[row],
+            )
+            for id, row in enumerate(self.inliers.tolist())
+        ]
+
+
+def find_context(
+    features: Features, population: Population, model: Model, tau: float, beta: float, rng: np.random.Generator
+) -> Context:
+    unflagged = rng.permutation(np.flatnonzero(~population.flagged))
+    big = [
+        members
+        for rows in population.by_group(population.original[unflagged]).values()
+        for members in _big_clusters_of_group(model, population, rows, tau, beta)
+    ]
+    cluster = np.full(features.rows, NO_KIND, np.int32)
+    for id, members in enumerate(big):
+        cluster[members] = id
+    inliers, deputies = np.array([_two_most_central(features.vectors, members) for members in big]).T
+    doubt = [population.suspicion[members].mean() for members in big]
+    reviewed = np.zeros(len(big), bool)
+    reviewed[np.argsort(doubt)[-MAX_ADMIN_DECISIONS:]] = True
+    return Context(cluster, inliers, deputies, reviewed)
+
+
+def pivot_clusters(model: Model, rows: Rows, tau: float) -> list[Rows]:
+    """The first row left is a pivot, and takes all rows left whose probability with it is above τ."""
+    clusters: list[Rows] = []
+    while len(rows) and len(clusters) < MAX_PIVOTS:
+        left = np.ones(len(rows), bool)
+        for pivot, near in enumerate(model.probability(rows[:_PIVOTS_AT_ONCE], rows) > tau):
+            if left[pivot]:
+                near[pivot] = True
+                clusters.append(rows[near & left])
+                left &= ~near
+        rows = rows[left]
+    return clusters
+
+
+def _big_clusters_of_group(model: Model, population: Population, rows: Rows, tau: float, beta: float) -> list[Rows]:
+    """`rows` are shuffled, and hold an original once for each of its copies.
+
+    τ is relaxed while it leaves more big clusters than the admin can confirm: an outlier
+    that heads a cluster unseen would vouch for its whole kind.
+    """
+    sampled, copies = np.unique(rows[:SAMPLE], return_counts=True)
+    # The paper draws pivots at random. The least suspect rows lie in dense regions and make larger clusters.
+    calm_first = sampled[np.argsort(population.suspicion[sampled], kind="stable")]
+    while True:
+        clusters = pivot_clusters(model, calm_first, tau)
+        sizes = [copies[np.searchsorted(sampled, members)].sum() for members in clusters]
+        left_over = [1] * (copies.sum() - sum(sizes))
+        big = [clusters[index] for index in big_clusters(np.array(sizes + left_over), beta) if index < len(clusters)]
+        if len(big) <= MAX_ADMIN_DECISIONS or tau <= 0.5:
+            break
+        tau = max(0.5, tau - RELAXATION)
+
+    pivots, rest = np.array([members[0] for members in big]), np.setdiff1d(rows, sampled)
+    joins = np.full(len(rest), NO_KIND)
+    for start in range(0, len(rest), SAMPLE):
+        near = model.probability(pivots, rest[start : start + SAMPLE]) > tau
+        joins[start : start + SAMPLE] = np.where(near.any(axis=0), near.argmax(axis=0), NO_KIND)
+    return [np.append(members, rest[joins == index]) for index, members in enumerate(big)]
+
+
+def _two_most_central(vectors: Matrix, members: Rows) -> Rows:
+    points = vectors[members]
+    return np.resize(members[np.argsort(squared_lengths(points - points.mean(axis=0)), kind="stable")[:2]], 2)

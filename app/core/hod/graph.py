@@ -1,0 +1,70 @@
+"""The bipartite graph of candidates and context inliers (section 4.1)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from app.core.features.projection import Matrix, Rows
+from app.core.hod.candidates import Population
+from app.core.hod.context import Context
+from app.core.hod.training import Model
+from app.core.step import NO_KIND
+
+NO_ROW = -1
+MEMBERS = 500
+"""A candidate is compared with about this many members of its group's clusters, which keeps the work linear."""
+SHOWN_WEIGHT = 0.3
+"""Definition 4.1 takes a cluster's likeliest member alone. Annotators see its context inlier, so that counts too."""
+_BATCH = 4_096
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    candidates: Rows
+    """Ascending."""
+    closest: Rows
+    """Candidates × h: the context inliers of the likeliest clusters, best first; NO_ROW where there are fewer."""
+    likelihood: Matrix
+    """Each candidate's likelihood with its closest cluster (definition 4.1)."""
+
+    @property
+    def green(self) -> NDArray[np.bool_]:
+        """Presumed inliers, which have an edge to their closest context inlier alone. The others are red."""
+        return self.likelihood > 0.5
+
+
+def closest_clusters(likelihoods: Matrix, inliers: Rows, h: int) -> tuple[Rows, Matrix]:
+    """`Graph.closest` and `Graph.likelihood` from a matrix of candidates × clusters."""
+    best = np.argsort(-likelihoods, axis=1, kind="stable")[:, :h]
+    closest = np.pad(inliers[best], ((0, 0), (0, h - best.shape[1])), constant_values=NO_ROW)
+    return closest, likelihoods.max(axis=1)
+
+
+def build_graph(model: Model, population: Population, context: Context, refused: list[int], h: int) -> Graph:
+    """The candidates are the flagged rows, the small clusters and the clusters that the admin refused."""
+    rows = population.originals
+    outside = np.isin(context.cluster[rows], [NO_KIND, *refused])
+    candidates = np.setdiff1d(rows[outside], context.inliers[refused])
+    graph = Graph(candidates, np.full((len(candidates), h), NO_ROW), np.zeros(len(candidates), np.float32))
+    waiting = population.by_group(candidates)
+    for group, accepted in population.by_group(rows[~outside]).items():
+        members = _thinned(accepted, context.cluster)
+        clusters, starts = np.unique(context.cluster[members], return_index=True)
+        inliers = context.inliers[clusters]
+        for start in range(0, len(waiting.get(group, ())), _BATCH):
+            batch = waiting[group][start : start + _BATCH]
+            likeliest = np.maximum.reduceat(model.log_odds(batch, members), starts, axis=1)
+            likelihoods = expit((1 - SHOWN_WEIGHT) * likeliest + SHOWN_WEIGHT * model.log_odds(batch, inliers))
+            at = np.searchsorted(candidates, batch)
+            graph.closest[at], graph.likelihood[at] = closest_clusters(likelihoods, inliers, h)
+    return graph
+
+
+def _thinned(members: Rows, cluster: NDArray[np.int32]) -> Rows:
+    """Members in order of cluster: at even steps, and the first of each."""
+    members = members[np.argsort(cluster[members], kind="stable")]
+    kept = np.diff(cluster[members], prepend=NO_KIND) > 0
+    kept[:: -(-len(members) // MEMBERS)] = True
+    return members[kept]

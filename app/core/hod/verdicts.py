@@ -1,0 +1,91 @@
+"""What the pair labels say about each candidate (the end of section 4.2), and from that every row's verdict."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.core.hod.candidates import Population
+from app.core.hod.context import Context
+from app.core.hod.graph import NO_ROW, Graph
+from app.core.hod.selection import Node
+from app.core.step import Decider, Tally, Verdict, Verdicts
+from app.core.voting import Votes, pair_counts
+
+
+class Findings:
+    """One entry a candidate in each array. They follow from the evidence alone, whatever order it came in."""
+
+    def __init__(self, graph: Graph, deputies: Mapping[int, int], tallies: Sequence[Tally]) -> None:
+        """`deputies` has an entry for each accepted context inlier."""
+        self._graph, self._green, self._deputies = graph, graph.green, deputies
+        vouching = self._vouching = {*deputies, *deputies.values()}
+        self._votes: dict[int, dict[int, Votes]] = defaultdict(dict)
+        for (a, b), votes in pair_counts(tally for tally in tallies if tally.closed).items():
+            if (a in vouching) != (b in vouching):
+                row, inlier = (b, a) if a in vouching else (a, b)
+                self._votes[row][inlier] = votes
+
+        shown = [row for tally in tallies if tally.answers for row in (tally.target, *tally.options)]
+        self.shown = np.isin(graph.candidates, shown)
+        self.verdict = np.zeros(len(graph.candidates), np.int8)
+        self.match = np.full(len(graph.candidates), NO_ROW)
+        """The context inlier that the candidate matched."""
+        for at in np.flatnonzero(self.shown).tolist():
+            labels = self._votes[graph.candidates[at]]
+            if matches := [inlier for inlier, votes in labels.items() if votes.match]:
+                self.verdict[at], self.match[at] = Verdict.INLIER, matches[0]
+            elif labels and not self._unasked(at):
+                self.verdict[at] = Verdict.OUTLIER
+
+    def nodes(self, among: NDArray[np.bool_]) -> list[Node]:
+        """Those of these candidates that are not yet resolved."""
+        nodes = []
+        for at in np.flatnonzero(among & (self.verdict == Verdict.UNDECIDED)).tolist():
+            inliers = self._unasked(at)
+            green = self._green[at] and inliers[0] == self._graph.closest[at, 0]
+            nodes.append(Node(int(self._graph.candidates[at]), inliers, green))
+        return nodes
+
+    def may_decide(self, tally: Tally) -> bool:
+        """Whether a question shows any row of an accepted cluster; the admin may have refused them since."""
+        return not self._vouching.isdisjoint([tally.target, *tally.options])
+
+    def _unasked(self, at: int) -> list[int]:
+        votes = self._votes[self._graph.candidates[at]]
+        inliers = [inlier for inlier in self._graph.closest[at].tolist() if inlier != NO_ROW]
+        # Against the model's expectation, a split vote is too little: the same cluster is shown by another row.
+        if self._green[at] and votes.get(inliers[0], Votes()).same:
+            inliers.append(self._deputies[inliers[0]])
+        return [inlier for inlier in inliers if inlier not in votes]
+
+
+def derive_verdicts(
+    population: Population,
+    context: Context,
+    decisions: Mapping[int, bool],
+    graph: Graph,
+    findings: Findings,
+    presumed: NDArray[np.int8],
+) -> Verdicts:
+    """Members of accepted clusters are inliers. A candidate is what annotators found, or else what is presumed."""
+    rows = len(population.original)
+    verdict = np.full(rows, Verdict.INLIER, np.int8)
+    decided_by = np.full(rows, Decider.MODEL, np.int8)
+    kind = context.cluster.copy()
+
+    answered = findings.verdict != Verdict.UNDECIDED
+    verdict[graph.candidates] = np.where(answered, findings.verdict, presumed)
+    decided_by[graph.candidates[answered]] = Decider.ANNOTATORS
+    nearest_kind = context.cluster[np.where(answered, findings.match, graph.closest[:, 0])]
+    kind[graph.candidates] = np.where(verdict[graph.candidates] == Verdict.INLIER, nearest_kind, kind[graph.candidates])
+    for id, row in enumerate(context.inliers):
+        if id in decisions:
+            verdict[row], decided_by[row] = Verdict.INLIER if decisions[id] else Verdict.OUTLIER, Decider.ADMIN
+
+    verdict, kind = verdict[population.original], kind[population.original]
+    decided_by[verdict == Verdict.UNDECIDED] = Decider.NOBODY
+    # Outliers take the top third of the scale and inliers the bottom third; the detectors order the rows within each.
+    third = np.select([verdict == Verdict.OUTLIER, verdict == Verdict.UNDECIDED], [2, 1], 0)
+    return Verdicts(verdict, decided_by, kind, ((third + population.suspicion) / 3).astype(np.float32))

@@ -1,12 +1,12 @@
 """A dataset's column: its name, its type, and what a sample of its cells was like."""
 
 import math
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.core.features import values
 from app.core.table import ColumnType
@@ -41,13 +41,17 @@ class DatasetColumn:
 
     def place(self, cell: str) -> float | None:
         """The share of the column's numbers or dates that lie below this cell's, if it has one."""
-        quantiles = self.profile.quantiles
-        if not quantiles or math.isnan(value := _parse(self.type, self.profile, [cell])[0]):
-            return None
-        first, past = bisect_left(quantiles, value), bisect_right(quantiles, value)
-        if first < past:
-            return float(_QUANTILES[first:past].mean())
-        return float(np.interp(value, quantiles, _QUANTILES))
+        place = self.places([cell]).item()
+        return None if math.isnan(place) else place
+
+    def places(self, cells: Sequence[str]) -> NDArray[np.float64]:
+        """Each cell's place, or NaN. A value that many rows share lies in the middle of them."""
+        if not self.profile.quantiles:
+            return np.full(len(cells), np.nan)
+        quantiles, parsed = np.array(self.profile.quantiles), np.array(_parse(self.type, self.profile, cells))
+        first, past = np.searchsorted(quantiles, parsed), np.searchsorted(quantiles, parsed, "right")
+        among_equals = (first + past - 1) / 2 / (len(quantiles) - 1)
+        return np.where(first < past, among_equals, np.interp(parsed, quantiles, _QUANTILES))
 
 
 def describe(name: str, type: ColumnType, sample: Sequence[str]) -> DatasetColumn:

@@ -129,6 +129,11 @@ def find(db: Db, model: type[Model], key: int, *, lock: bool = False) -> Model:
     return found
 
 
+def total(db: Db, query: sa.Select[Any]) -> int:
+    """How many rows a query has."""
+    return db.scalars(sa.select(sa.func.count()).select_from(query.subquery())).one()
+
+
 def batches(keys: Sequence[int], size: int = 10_000) -> Iterator[Sequence[int]]:
     """Pieces of a list, each short enough to go into one IN clause."""
     return (keys[start : start + size] for start in range(0, len(keys), size))

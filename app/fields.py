@@ -19,5 +19,7 @@ Name = Annotated[
 ]
 Prose = Annotated[str, StringConstraints(strip_whitespace=True, max_length=10_000), AfterValidator(_without_nul)]
 
+Page = Annotated[int, Field(ge=1, le=10_000_000)]
+
 BlankIsNone = BeforeValidator(lambda value: None if value == "" else value)
 """For an optional field that a form sends empty."""

@@ -12,8 +12,8 @@ from app.web.errors import Problem, handle_errors
 from app.web.security import Guard
 from app.web.static import CachedFiles, CompressPages
 
-API = ["accounts", "datasets", "scans"]
-PAGES = ["accounts", "datasets", "questions", "samples", "home", "scans"]
+API = ["accounts", "datasets", "sessions", "questions", "results", "scans"]
+PAGES = ["accounts", "datasets", "sessions", "results", "questions", "samples", "home", "scans"]
 
 
 def create_app() -> FastAPI:
@@ -38,5 +38,6 @@ def create_app() -> FastAPI:
         app.include_router(import_module(f"app.{feature}.api").router, prefix="/api/v1", tags=[feature])
     for feature in PAGES:
         app.include_router(import_module(f"app.{feature}.pages").router, include_in_schema=False)
+    app.include_router(import_module("app.sessions.review_pages").router, include_in_schema=False)
     app.mount("/static", CachedFiles(directory=resource_folder("static")))
     return app

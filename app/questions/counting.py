@@ -39,6 +39,8 @@ def conclude(db: Db, session: Session, questions: Sequence[Question]) -> None:
         is_open = question.answers < question.votes and question.settled is None
         session.open_questions += is_open - (question.status is QuestionStatus.OPEN)
         question.status = QuestionStatus.OPEN if is_open else QuestionStatus.CLOSED
+        disagreement = any(0 < ticks < question.answers for ticks in question.ticks)
+        question.split = disagreement and not is_open and question.settled is None
         if not is_open:
             labels.extend(_labels(question))
     if labels:

@@ -19,6 +19,7 @@ class Question(Base):
     __table_args__ = (
         CheckConstraint("answers <= votes", "at_most_votes"),
         Index(None, "session_id", "status", "id"),
+        Index(None, "session_id", "split", "frozen", "id"),
         NEVER_REUSE_IDS,
     )
 
@@ -35,11 +36,17 @@ class Question(Base):
     ticks: Mapped[list[int]]
     """For each option, how many of those answers ticked it."""
     status: Mapped[QuestionStatus] = mapped_column(default=QuestionStatus.OPEN)
+    split: Mapped[bool] = mapped_column(default=False)
+    """It is closed, the annotators disagreed on a box, and the admin has not settled it."""
     one_off: Mapped[bool]
     frozen: Mapped[bool] = mapped_column(default=False)
     """A finished stage rests on its answers, so it can no longer reopen or change."""
     settled: Mapped[list[int] | None] = mapped_column(JSON(none_as_null=True))
     """The options that are the same kind, where the admin has said so in place of the majority."""
+
+    @property
+    def rows(self) -> list[int]:
+        return [self.target, *self.options]
 
 
 def question_key() -> Mapped[int]:

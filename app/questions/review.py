@@ -1,25 +1,31 @@
 """The admin's side of the answers: settling a question, and setting an annotator's votes aside."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from sqlalchemy import Select, exists, select
+from sqlalchemy import Select, select
 
+from app.accounts.models import User
 from app.db import Db
 from app.errors import Conflict
 from app.questions import counting
-from app.questions.models import Answer, PairLabel, Question, QuestionStatus
+from app.questions.models import Answer, Question, QuestionStatus
 from app.questions.service import checked_ticks, locked_question
 from app.sessions.models import Member, Session
 from app.sessions.stepping import note_evidence
 
 
 def split(session_id: int) -> Select[Question]:
-    """Closed questions with a box on which the annotators disagreed, and which the admin has not settled."""
-    disputed = exists().where(
-        PairLabel.question_id == Question.id, PairLabel.ticks > 0, PairLabel.ticks < PairLabel.answers
-    )
-    closed = select(Question).filter_by(session_id=session_id, status=QuestionStatus.CLOSED, frozen=False)
-    return closed.where(Question.settled.is_(None), disputed)
+    """The split votes that the admin could settle."""
+    return select(Question).filter_by(session_id=session_id, split=True, frozen=False)
+
+
+def answers_to(db: Db, questions: Sequence[Question]) -> dict[int, list[tuple[str, list[int]]]]:
+    """For each question's id, who answered and what they ticked."""
+    given: dict[int, list[tuple[str, list[int]]]] = {question.id: [] for question in questions}
+    query = select(Answer.question_id, User.name, Answer.same).join(User).order_by(User.folded_name)
+    for question_id, name, same in db.execute(query.where(Answer.question_id.in_(given), Answer.counted)):
+        given[question_id].append((name, same))
+    return given
 
 
 def settle(db: Db, question_id: int, same: Collection[int]) -> Session:

@@ -60,6 +60,8 @@ class SessionChange(BaseModel):
     name: Name | None = None
     meaning: Prose | None = None
     guidelines: Prose | None = None
+    paused: bool | None = None
+    """While paused, no question is handed out. An answer to one already on someone's screen still counts."""
 
 
 class KeepLooking(BaseModel):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, select
 
 from app.accounts.models import User
 from app.datasets.models import Dataset
@@ -12,25 +12,20 @@ from app.sessions.models import Decision, Session, SessionKind, Subject
 from app.sessions.stepping import note_evidence
 
 
-def listed(
-    db: Db, session_id: int, *, pending: bool | None = None, offset: int = 0, limit: int | None = None
-) -> Sequence[SessionKind]:
-    """Those awaiting the admin first, then the largest first."""
-    query = select(SessionKind).filter_by(session_id=session_id)
-    if pending is not None:
-        query = query.filter_by(pending=pending)
-    order = (SessionKind.pending.desc(), SessionKind.size.desc(), SessionKind.id)
-    return db.scalars(query.order_by(*order).offset(offset).limit(limit)).all()
+def of_session(session_id: int, *, pending: bool | None = None) -> Select[SessionKind]:
+    """The largest first."""
+    query = select(SessionKind).filter_by(session_id=session_id).order_by(SessionKind.size.desc(), SessionKind.id)
+    return query if pending is None else query.filter_by(pending=pending)
 
 
-def count(db: Db, session_id: int) -> int:
-    return db.scalars(select(func.count()).select_from(SessionKind).filter_by(session_id=session_id)).one()
+def listed(db: Db, session_id: int, *, pending: bool | None = None) -> Sequence[SessionKind]:
+    return db.scalars(of_session(session_id, pending=pending)).all()
 
 
 def decisions(db: Db, session_id: int, subject: Subject) -> dict[int, bool]:
     """Whether each kind or row belongs, oldest decision first."""
     query = select(Decision.key, Decision.belongs).filter_by(session_id=session_id, subject=subject)
-    return {key: belongs for key, belongs in db.execute(query.order_by(Decision.evidence, Decision.key))}
+    return dict(db.execute(query.order_by(Decision.evidence, Decision.key)).all())
 
 
 def decide(db: Db, admin: User, session_id: int, belongs: Mapping[int, bool]) -> None:

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.accounts.models import User
 from app.core.step import MethodSettings
+from app.core.table import ColumnType
 from app.db import NEVER_REUSE_IDS, Base, now
 
 _SETTINGS = TypeAdapter(MethodSettings)
@@ -76,6 +77,11 @@ class Session(Base):
     @settings.setter
     def settings(self, settings: MethodSettings) -> None:
         self.stored_settings = _SETTINGS.dump_python(settings, mode="json")
+
+    @property
+    def columns_compared(self) -> list[int]:
+        described = (index for index, name in enumerate(self.column_types) if ColumnType(name).describes)
+        return [index for index in described if index != self.group_column]
 
     @property
     def votes(self) -> int:

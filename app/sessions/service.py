@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from app.core.step import Method, State, Verdicts
 from app.datasets import service as datasets
+from app.datasets.models import Dataset
 from app.db import Db, find
 from app.errors import Conflict, Refused
 from app.sessions import snapshots, team
@@ -24,14 +25,10 @@ def all_sessions(db: Db) -> Sequence[Session]:
 def create(db: Db, new: NewSession, *, state: State | None = None, sample: bool = False) -> Session:
     """Start a session, from the beginning or from a prepared state."""
     dataset = datasets.use(db, new.dataset_id)
-    group = None if new.group_column is None else dataset.position_of(new.group_column)
-    describing = [place for place, column in enumerate(dataset.columns) if column.type.describes]
+    group = None if new.group_column is None else _column_at(dataset, new.group_column)
+    describing = [index for index, type in enumerate(dataset.types) if type.describes]
     if dataset.rows < FEWEST_ROWS:
         raise Refused(f"A session needs at least {FEWEST_ROWS} rows to compare; this dataset has {dataset.rows}.")
-    if not set(describing) - {group}:
-        raise Refused(
-            "No column is left to compare rows by. On the dataset's page, give one a type other than id or ignored."
-        )
     if new.method is Method.HOD and (new.budget or new.check_every_outlier):
         raise Refused("A budget and “check every outlier” are for the adaptive method only.")
     session = Session(
@@ -39,13 +36,17 @@ def create(db: Db, new: NewSession, *, state: State | None = None, sample: bool 
         name=new.name or dataset.name,
         meaning=new.meaning,
         guidelines=new.guidelines,
-        column_types=[column.type for column in dataset.columns],
-        shown_columns=list(dict.fromkeys(map(dataset.position_of, new.shown_columns))) or describing,
+        column_types=dataset.types,
+        shown_columns=sorted({_column_at(dataset, name) for name in new.shown_columns}) or describing,
         group_column=group,
         stop_at_agreement=new.stop_at_agreement,
         sample=sample,
         settings=new.method_settings(),
     )
+    if not session.columns_compared:
+        raise Refused(
+            "No column is left to compare rows by. On the dataset's page, give one a type other than id or ignored."
+        )
     db.add(session)
     db.flush()
     team.add(db, session.id, new)
@@ -55,15 +56,16 @@ def create(db: Db, new: NewSession, *, state: State | None = None, sample: bool 
     return session
 
 
+def _column_at(dataset: Dataset, name: str) -> int:
+    if name not in dataset.names:
+        raise Refused(f"There is no column “{name}”.")
+    return dataset.names.index(name)
+
+
 def change(db: Db, session_id: int, changes: SessionChange) -> None:
     session = find(db, Session, session_id, lock=True)
     for name, value in changes.model_dump(exclude_none=True).items():
         setattr(session, name, value)
-
-
-def set_paused(db: Db, session_id: int, paused: bool) -> None:
-    """While paused, no question is handed out. An answer to one already on someone's screen still counts."""
-    find(db, Session, session_id, lock=True).paused = paused
 
 
 def retry(db: Db, session_id: int) -> None:

@@ -49,11 +49,13 @@ def set_aside(db: Db, session_id: int, user_id: int, aside: bool) -> None:
 
 
 def check_size(db: Db, session: Session) -> None:
-    if (size := queue.team_size(db, session.id)) < session.votes:
+    size = queue.team_size(db, session.id)
+    if not size:
+        raise Refused("A session needs at least one annotator.")
+    if size < session.votes:
         raise Refused(
-            f"Each question needs {session.votes} {'answer' if session.votes == 1 else 'answers from different annotators'}, "
-            f"but the session would have {size or 'no'} annotator{'' if size == 1 else 's'}. "
-            f"Add {session.votes - size} more{' or choose fewer votes' if size and not session.version else ''}."
+            f"Each question needs {session.votes} votes from different annotators, but the session would have only "
+            f"{size}. Add {session.votes - size} more{'' if session.version else ', or choose fewer votes'}."
         )
 
 

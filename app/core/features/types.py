@@ -15,7 +15,7 @@ LONGEST_JUDGED = 1000
 
 _MOST = 0.9
 _CODE_NAME = re.compile(
-    r"(?:^|[\W_])(?:id|uuid|guid|pk|sku|code|no|nr|ref|zip|zipcode|postcode|plz|isbn|ean|upc|gtin)\.?$|^id[\W_]"
+    r"(?:^|[\W_])(?:id|uuid|guid|pk|sku|code|ref|zip|zipcode|postcode|plz|isbn|ean|upc|gtin)$|^id[\W_]|[\W_]n[or]\.?$"
     r"|(?:account|order|invoice|serial|phone|part|transaction|customer|row)[\W_]?(?:id|number)$",
     re.IGNORECASE,
 )
@@ -39,15 +39,14 @@ def infer_type(name: str, cells: Sequence[str]) -> ColumnType:
     distinct = len(set(sample))
     code = ColumnType.ID if distinct > _MOST * len(sample) else ColumnType.CATEGORY
     numbers = parse_numbers(sample)
-    numeric = _mostly_parsed(numbers)
     if _CODE_NAME.search(_CAMEL_HUMP.sub(" ", name.strip())) and _words(sample) < 3 and not (numbers % 1 > 0).any():
         return code
     if _are_dates(sample, numbers):
         return ColumnType.DATE
-    if numeric:
+    if _mostly(~np.isnan(numbers)):
         if fmean(bool(_CODE_DIGITS.fullmatch(cell)) for cell in sample) > 0.05 and max(map(len, sample)) > 2:
             return code
-        return ColumnType.ID if _is_counter(numbers) else ColumnType.NUMBER
+        return ColumnType.ID if _is_counter(numbers[~np.isnan(numbers)]) else ColumnType.NUMBER
     if distinct == len(sample) and all(map(_SERIAL.fullmatch, sample)):
         return ColumnType.ID
     if _are_lists(sample):
@@ -59,8 +58,8 @@ def infer_type(name: str, cells: Sequence[str]) -> ColumnType:
     return ColumnType.TEXT
 
 
-def _mostly_parsed(values: NDArray[np.float64]) -> bool:
-    return bool(np.isfinite(values).mean() >= _MOST)
+def _mostly(holds: NDArray[np.bool_]) -> bool:
+    return bool(holds.mean() >= _MOST)
 
 
 def _words(cells: Sequence[str]) -> float:
@@ -69,9 +68,10 @@ def _words(cells: Sequence[str]) -> float:
 
 def _are_dates(cells: Sequence[str], numbers: NDArray[np.float64]) -> bool:
     """Of the cells that also read as numbers, only the likes of 20240131 count: a bare year is a number."""
-    if _mostly_parsed(numbers) and not ((numbers > 19000000) & (numbers < 21000000)).all():
+    if _mostly(~np.isnan(numbers)) and not _mostly((numbers > 19000000) & (numbers < 21000000)):
         return False
-    return _mostly_parsed(parse_dates(cells))
+    years = 1970 + parse_dates(cells) / 365.25
+    return _mostly((years > 1500) & (years < 2200))
 
 
 def _is_counter(numbers: NDArray[np.float64]) -> bool:
@@ -86,7 +86,7 @@ def _is_counter(numbers: NDArray[np.float64]) -> bool:
 
 def _are_lists(cells: Sequence[str]) -> bool:
     """Many cells hold several items, and the items are names rather than clauses."""
-    lists = [split_tokens(cell) for cell in cells]
+    lists = [split_tokens(cell) for cell in set(cells)]
     if fmean(len(items) > 1 for items in lists) < 0.3:
         return False
     return fmean(len(_WORD.findall(item)) <= 3 for items in lists for item in items) >= 0.85

@@ -28,6 +28,7 @@ _DIGITS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}(?:[{group}'’\s]\d{{2,3}})*[{group}'’\s]\d{{3}})(?:[{mark}](\d*))?")
     for mark, group in (".,", ",.")
 }
+_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _MINUS = frozenset("-−–(")
 _SPELLING_SAMPLE = 1000
 _LONGEST_VALUE = 60
@@ -117,7 +118,8 @@ def _spellings(cells: Sequence[str]) -> list[str]:
 
 
 def _number_parts(cell: str) -> re.Match[str] | None:
-    return _NUMBER.fullmatch(" ".join(cell.split())) if len(cell) <= _LONGEST_VALUE else None
+    plain = " ".join((cell if cell.isascii() else cell.translate(_HALF_WIDTH)).split())
+    return _NUMBER.fullmatch(plain) if len(plain) <= _LONGEST_VALUE else None
 
 
 def _parse_each(cells: Sequence[str], parse: Callable[[str], float]) -> NDArray[np.float64]:

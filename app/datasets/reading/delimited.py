@@ -5,7 +5,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import groupby, islice
 from typing import IO
 
 from app.datasets.reading import text
@@ -16,6 +16,7 @@ from app.datasets.reading.source import MEGABYTE, Layout, Limits, ReadError, Rec
 SEPARATORS = {"\t": "Tab", ";": "Semicolon", "|": "Vertical bar", ",": "Comma", " ": "Space"}
 
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+_GROUPED_NUMBER = re.compile(r"-?(\d{1,3}(\.\d{3})+|\d*)(,\d+)?\s*")
 _SPACED_NUMBERS = re.compile(r"\s*[-+.\deE]+( +[-+.\deE]+){2,}\s*")
 
 csv.field_size_limit(text.LONGEST_LINE)
@@ -42,26 +43,35 @@ def _head(lines: Iterator[str]) -> list[str]:
 
 
 def _find_separator(head: list[str]) -> str:
-    """The separator that cuts the most lines into the same number of cells."""
-    evenness = {separator: _evenness(head, separator) for separator in SEPARATORS if separator != " "}
-    best = max(evenness, key=evenness.__getitem__)
-    if evenness[best] > 0:
+    widths = {separator: _widths(head, separator) for separator in SEPARATORS if separator != " "}
+    best = max(widths, key=lambda separator: _evenness(widths[separator]))
+    if not _is_one_column(head, widths[best]):
         return best
-    return " " if any(map(_SPACED_NUMBERS.fullmatch, head[1:2])) else ","
+    if any(map(_SPACED_NUMBERS.fullmatch, head[1:2])):
+        return " "
+    return min(reversed(widths), key=lambda separator: sum(width > 1 for width in widths[separator]))
 
 
-def _evenness(head: list[str], separator: str) -> float:
+def _widths(head: list[str], separator: str) -> list[int]:
     widths: list[int] = []
     with suppress(csv.Error):
         rows = csv.reader(head, delimiter=separator, skipinitialspace=True)
         widths.extend(len(cells) for cells in rows if "".join(cells).strip())
-    split = Counter(width for width in widths if width > 1)
-    if not split:
-        return 0
-    width, lines = max(split.items(), key=lambda item: item[::-1])
-    # The first line that is split at all should be the header, which is as wide as the rows.
-    fits_header = widths[0] == width or (widths[0] == 1 and next(w for w in widths if w > 1) == width)
-    return (lines + split.total() / 2) / len(widths) * (1 if fits_header else 0.7) * (1 if widths[0] > 1 else 0.9)
+    return widths or [1]
+
+
+def _evenness(widths: list[int]) -> float:
+    """The true separator cuts an unbroken run of lines, header included, and most of them into as many cells."""
+    run = max((len(list(lines)) for is_cut, lines in groupby(widths, lambda width: width > 1) if is_cut), default=0)
+    alike = max(Counter(width for width in widths if width > 1).values(), default=0)
+    return (2 * run + alike) / len(widths)
+
+
+def _is_one_column(head: list[str], widths: list[int]) -> bool:
+    """Under a first line that is not cut, either few lines are, or each is one number such as 1,5."""
+    lower = widths[len(widths) // 2 :]
+    mostly_whole = lower.count(1) > len(lower) / 5 and _evenness(widths) < 0.8
+    return widths[0] == 1 and (mostly_whole or all(map(_GROUPED_NUMBER.fullmatch, head[1:])))
 
 
 def _is_padded(head: list[str], separator: str) -> bool:

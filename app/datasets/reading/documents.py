@@ -12,7 +12,7 @@ from zipfile import ZipFile
 from app.core.table import ColumnType
 from app.datasets.reading.document_text import LARGEST_DOCUMENT, READERS
 from app.datasets.reading.source import MEGABYTE, Layout, Limits, ReadError, Source
-from app.datasets.reading.text import detect_encoding
+from app.datasets.reading.text import detect_encoding, storable
 
 COLUMNS = {"path": ColumnType.ID, "folder": ColumnType.CATEGORY, "text": ColumnType.TEXT}
 TOP_FOLDER = "(top level)"
@@ -56,7 +56,7 @@ def read_directory(root: Path, limits: Limits) -> Source:
     for folder, folders, names in os.walk(root):
         folders[:] = [name for name in folders if not _is_clutter(name)]
         for path in filter(Path.is_file, (Path(folder, name) for name in names)):
-            relative = PurePosixPath(_storable(path.relative_to(root).as_posix()))
+            relative = PurePosixPath(storable(path.relative_to(root).as_posix()))
             files.append(_File(relative, path.stat().st_size, partial(path.open, "rb")))
         limits.check_documents(len(files))
     return _read_files(files, limits)
@@ -104,13 +104,8 @@ def _text(file: _File) -> str:
     try:
         with file.open() as opened:
             content = opened.read(file.size)  # no further, whatever an archive claims
-        return _storable(READERS[suffix](content)) if content else ""
+        return storable(READERS[suffix](content)) if content else ""
     except ReadError:
         raise
     except Exception as error:  # the parsers raise all sorts on a damaged file, and the other files must go on
-        raise ReadError(_storable(f"It could not be read as {suffix}: {error or type(error).__name__}"[:200])) from None
-
-
-def _storable(words: str) -> str:
-    """Without the lone surrogates that undecodable bytes leave behind."""
-    return words.encode(errors="replace").decode()
+        raise ReadError(storable(f"It could not be read as {suffix}: {error or type(error).__name__}"[:200])) from None

@@ -1,7 +1,6 @@
 """Opens a file with the reader that its contents call for, whatever its name."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +12,7 @@ from app.core.table import Column, Table
 from app.datasets.reading import text
 from app.datasets.reading.delimited import read_delimited
 from app.datasets.reading.documents import read_archive, read_directory
-from app.datasets.reading.json_lines import read_json_lines
+from app.datasets.reading.json_lines import is_json, read_json_lines
 from app.datasets.reading.source import Layout, Limits, ReadError, Source
 from app.datasets.reading.workbook import read_workbook
 
@@ -31,7 +30,6 @@ _OTHER_FORMATS = {
     b"<!DOCTYPE": "a web page",
     b"<html": "a web page",
 }
-_JSON = re.compile(r'\s*(\{\s*("[^"]*"\s*:|\}\s*$|$)|\[\s*(\{|$))')
 
 
 def read_table(path: Path, layout: Layout = _DETECT, limits: Limits = _DEFAULT_LIMITS) -> Table:
@@ -79,9 +77,14 @@ def _open(file: IO[bytes], size: int, layout: Layout, limits: Limits) -> Source:
         if start.startswith(signature):
             raise ReadError(f"The file is {description}. {_ADVICE}")
     encoding = layout.encoding or text.file_encoding(file)
-    if _JSON.match(next((line for line in text.lines(file, encoding) if not line.isspace()), "")):
-        return read_json_lines(file, size, encoding, limits)
-    return read_delimited(file, size, encoding, layout, limits)
+    if is_json(text.lines(file, encoding)):
+        source = read_json_lines(file, size, encoding, limits)
+    else:
+        source = read_delimited(file, size, encoding, layout, limits)
+    if not layout.encoding and not encoding.startswith("utf"):
+        name = text.ENCODINGS[encoding]
+        source.notes.append(f"The text seems to be in {name}. If letters look wrong, choose another encoding.")
+    return source
 
 
 def _open_zip(file: IO[bytes], layout: Layout, limits: Limits) -> Source:

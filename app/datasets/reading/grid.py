@@ -1,5 +1,6 @@
 """From the lines of a text file or the rows of a sheet to a table with a header and rows of one width."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -9,9 +10,10 @@ from app.datasets.reading.header import column_names, is_header, table_start
 from app.datasets.reading.source import MEGABYTE, Limits, ReadError, Record, Source
 
 _HEAD_RECORDS = 200
-_SHORT = "had fewer cells than the header, and empty ones were added at the end"
-_LONG = "had empty cells past the last column, which were dropped"
-_REPEAT = "repeated the header and was left out"
+_SHORT = "Rows with fewer cells than there are columns were filled up with empty ones"
+_LONG = "Empty cells past the last column were dropped"
+_REPEAT = "Repeats of the header were left out"
+_TOTAL = re.compile(r"(grand |sub)?totals?|sum|summe|gesamt|totaal|totale|合计|合計|итого", re.IGNORECASE)
 
 
 def read_grid(source: Source, records: Iterable[Record], header_row: int | None, limits: Limits) -> Source:
@@ -53,6 +55,7 @@ def _rows(records: Iterable[Record], header: list[str], notes: list[str]) -> Ite
     width = len(header)
     mended: Counter[str] = Counter()
     first_line: dict[str, int] = {}
+    cells: list[str] = []
     for number, cells in records:
         if len(cells) == width and (cells != header or width == 1):
             yield cells
@@ -68,4 +71,8 @@ def _rows(records: Iterable[Record], header: list[str], notes: list[str]) -> Ite
         if fault != _REPEAT:
             yield (cells + [""] * width)[:width]
     for fault, count in mended.items():
-        notes.append(f"Line {first_line[fault]:,} {fault}" + (f"; so for {count - 1:,} more." if count > 1 else "."))
+        notes.append(f"{fault}: line {first_line[fault]:,}" + (f" and {count - 1:,} more." if count > 1 else "."))
+    if any(_TOTAL.fullmatch(cell.strip(" :")) for cell in cells[:3]):
+        notes.append(
+            f"The last row, on line {number:,}, looks like a total. It was kept, and may well be found an outlier."
+        )

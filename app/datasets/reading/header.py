@@ -6,14 +6,17 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median_high
 
+import numpy as np
+
 from app.core.features.values import is_missing, parse_dates, parse_numbers
 from app.datasets.reading.source import Record
 
-_NUMBER, _DATE = "\0number", "\0date"
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_VALUES = _NUMBER, _YEAR, _DATE = "\0number", "\0year", "\0date"
+_YEAR_DIGITS = re.compile(r"(?:19|20)\d\d")
 _DIGITS = re.compile(r"\d+")
 _COLUMNS_JUDGED = 40
 _ROWS_JUDGED = 50
+_MOST_TITLES = 40
 
 
 def table_start(head: Sequence[Record]) -> int:
@@ -21,25 +24,28 @@ def table_start(head: Sequence[Record]) -> int:
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in head]
     usual = median_high(filled[len(filled) // 2 :])
     start = next(i for i, count in enumerate(filled) if count >= min(usual, 2) or _has_row_names(head[i][1], usual))
-    # Lines such as "Exported by,Ann" or a band of group names are narrower than the names beneath them.
-    full = next(i for i, count in enumerate(filled) if i >= start and count >= usual)
-    if full > start and full + 1 < len(head):
-        number, cells = head[full]
-        set_apart = number > head[full - 1][0] + 1 or filled[full - 1] <= usual / 2
-        if _names_values(cells, head[full + 1 :]) or (set_apart and _could_be_names(cells, head[full + 1 :])):
-            return full
+    # Titles may have several cells too: "Exported by,Ann", a band of group names, a sentence with commas.
+    for index in range(start + 1, min(len(head) - 1, _MOST_TITLES)):
+        (previous, above), (number, cells), below = head[index - 1], head[index], head[index + 1 :]
+        narrower = max(filled[start:index]) < usual
+        if not narrower and not is_header(above, below):
+            break
+        set_apart = above[0].startswith("#") or (number > previous + 1 and below[0][0] == number + 1)
+        if filled[index] < usual or cells[0].startswith("#") or not (narrower or set_apart):
+            continue
+        unlike = len(above) <= len(cells) / 2 or (set_apart and (narrower or len(above) != len(cells)))
+        if _names_values(cells, below) or (unlike and _could_be_names(cells, below)):
+            return index
+        break
     return start
 
 
 def is_header(cells: list[str], below: Sequence[Record]) -> bool:
     """A first row holds names unless it looks like the rows below it."""
-    if _names_values(cells, below) or (len(cells) > 2 and cells == [str(i) for i in range(len(cells))]):
+    if _names_values(cells, below) or (_is_scale(cells) and not any(_is_scale(row) for _, row in below[:1])):
         return True
-    return not any(
-        kinds[_kind(cell)] >= max(kinds.total() / 5, 1 if _kind(cell) in (_NUMBER, _DATE) else 3)
-        for cell, kinds in _columns(cells, below)
-        if not _YEAR.fullmatch(cell)
-    )
+    judged = [(_kind(cell), kinds) for cell, kinds in _columns(cells, below)]
+    return not any(kinds[kind] >= max(kinds.total() / 5, 1 if kind in _VALUES else 3) for kind, kinds in judged)
 
 
 def column_names(header: Sequence[str]) -> list[str]:
@@ -62,16 +68,23 @@ def _has_row_names(cells: list[str], usual: int) -> bool:
     return usual == len(cells) == 2 and not cells[0]
 
 
+def _is_scale(cells: list[str]) -> bool:
+    """Names such as 0, 1, 2 or 400, 410, 420."""
+    numbers = parse_numbers(cells)
+    steps = np.diff(numbers[1:] if np.isnan(numbers[0]) else numbers)
+    return len(steps) > 2 and bool(steps[0] > 0 and np.allclose(steps, steps[0]))
+
+
 def _names_values(cells: list[str], below: Sequence[Record]) -> bool:
     """Whether words stand above most of the columns of numbers and dates."""
     above = [
-        _kind(cell) for cell, kinds in _columns(cells, below) if kinds[_NUMBER] + kinds[_DATE] > kinds.total() * 0.8
+        cell for cell, kinds in _columns(cells, below) if sum(kinds[kind] for kind in _VALUES) > kinds.total() * 0.8
     ]
-    return sum(kind not in (_NUMBER, _DATE) for kind in above) >= max(1, len(above) / 2)
+    return sum(_kind(cell) not in _VALUES for cell in above) >= max(1, len(above) / 2)
 
 
 def _could_be_names(cells: list[str], below: Sequence[Record]) -> bool:
-    return all(len(cell) < 60 and _kind(cell) not in (_NUMBER, _DATE) for cell in cells) and is_header(cells, below)
+    return all(len(cell) < 60 and _kind(cell) not in _VALUES for cell in cells) and is_header(cells, below)
 
 
 def _columns(cells: list[str], below: Sequence[Record]) -> list[tuple[str, Counter[str]]]:
@@ -85,7 +98,9 @@ def _columns(cells: list[str], below: Sequence[Record]) -> list[tuple[str, Count
 
 
 def _kind(cell: str) -> str:
-    """Number, date, or else the cell with its digits blurred."""
+    """One of `_VALUES`, or else the cell's start with its digits blurred."""
+    if _YEAR_DIGITS.fullmatch(cell.strip()):
+        return _YEAR
     if not math.isnan(parse_numbers([cell])[0]):
         return _NUMBER
-    return _DIGITS.sub("0", cell) if math.isnan(parse_dates([cell])[0]) else _DATE
+    return _DIGITS.sub("0", cell[:100].strip()) if math.isnan(parse_dates([cell])[0]) else _DATE

@@ -1,12 +1,18 @@
-"""JSON Lines: one object a line, whose keys are the columns."""
+"""JSON Lines: one object a line, whose keys are the columns. A small JSON array of objects is read too."""
 
 import json
+import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import IO, Any
 
 from app.datasets.reading import text
 from app.datasets.reading.header import column_names
-from app.datasets.reading.source import Layout, Limits, ReadError, Source
+from app.datasets.reading.source import MEGABYTE, Layout, Limits, ReadError, Source
+
+_START = re.compile(r'\s*(\{\s*("[^"]*"\s*:|\}\s*$|$)|\[\s*(\{|$))')
+_NO_DATA = re.compile(r"\s*(#|//|```|$)")
+_LARGEST_ARRAY = 30 * MEGABYTE
 
 
 class _Number(str):
@@ -16,38 +22,48 @@ class _Number(str):
 _DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constant=_Number, strict=False)
 
 
+def is_json(lines: Iterator[str]) -> bool:
+    return bool(_START.match(next((line for line in islice(lines, 100) if not _NO_DATA.match(line)), "")))
+
+
 def read_json_lines(file: IO[bytes], size: int, encoding: str, limits: Limits) -> Source:
     """Reads the file twice, since the last line may bring a new column."""
     keys: dict[str, str] = {}
-    for count, cells in enumerate(_objects(file, encoding), 1):
+    for count, cells in enumerate(_rows(text.lines(file, encoding), size), 1):
         keys |= cells
         limits.check_columns(len(keys))
         limits.check_rows(count)
-    rows = ([cells.get(key, "") for key in keys] for cells in _objects(file, encoding))
+    rows = ([cells.get(key, "") for key in keys] for cells in _rows(text.lines(file, encoding), size))
     return Source("json_lines", Layout(encoding), lambda: file.tell() / size, column_names(list(keys)), rows)
 
 
-def _objects(file: IO[bytes], encoding: str) -> Iterator[dict[str, str]]:
-    for number, line in enumerate(text.lines(file, encoding), 1):
-        if line.isspace():
+def _rows(lines: Iterator[str], size: int) -> Iterator[dict[str, str]]:
+    for number, line in enumerate(lines, 1):
+        if _NO_DATA.match(line):
             continue
+        if line.lstrip().startswith("["):
+            if size > _LARGEST_ARRAY:
+                raise ReadError(f"A JSON array is read up to {_LARGEST_ARRAY // MEGABYTE} MB. Save it as JSON Lines.")
+            line += "".join(lines)
         try:
-            value = _DECODER.decode(line)
-            if not isinstance(value, dict):
-                raise ValueError("it does not start with {")
-            cells = _flatten(value, "", {})
+            value = _DECODER.decode(line.rstrip())
+            rows = [_flatten(item, "", {}) for item in (value if isinstance(value, list) else [value])]
+        except json.JSONDecodeError as error:
+            raise _not_rows(number + error.lineno - 1, f"{error.msg} (character {error.colno:,})") from None
         except (ValueError, RecursionError) as error:
-            cause = f"{error.msg} at character {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
-            raise ReadError(
-                f"Line {number:,} is not a JSON object: {cause}. JSON Lines has one whole object on each line."
-            ) from None
-        if "\\ud" in line or "\\uD" in line:
-            cells = {_whole_characters(key): _whole_characters(cell) for key, cell in cells.items()}
-        if cells:
-            yield cells
+            raise _not_rows(number, str(error)) from None
+        if "\\ud" in line or "\\uD" in line:  # half of an emoji, as in a truncated post
+            rows = [{text.storable(key): text.storable(cell) for key, cell in cells.items()} for cells in rows]
+        yield from filter(None, rows)
 
 
-def _flatten(value: dict[str, Any], prefix: str, cells: dict[str, str]) -> dict[str, str]:
+def _not_rows(line: int, cause: str) -> ReadError:
+    return ReadError(f"Line {line:,} cannot be read as JSON: {cause}. Write one whole object on each line.")
+
+
+def _flatten(value: Any, prefix: str, cells: dict[str, str]) -> dict[str, str]:
+    if not isinstance(value, dict):
+        raise ValueError("a row is not an object")
     for key, item in value.items():
         if isinstance(item, dict):
             _flatten(item, f"{prefix}{key}.", cells)
@@ -64,8 +80,3 @@ def _as_json(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_as_json(key)}: {_as_json(item)}" for key, item in value.items()) + "}"
     return str(value) if isinstance(value, _Number) else json.dumps(value, ensure_ascii=False)
-
-
-def _whole_characters(cell: str) -> str:
-    """JSON can spell half of an emoji, as in a truncated post, and UTF-8 cannot."""
-    return cell.encode(errors="replace").decode()

@@ -1,6 +1,7 @@
 """Bytes to text."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, TextIO
@@ -35,16 +36,19 @@ LONGEST_LINE = 32 * MEGABYTE
 
 # Left to choose among all encodings, the detector takes French for Baltic.
 _DETECTED = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp932", "gb18030", "cp949"),
 )
+_WIDE = re.compile(rb"\xff\xfe|(?:\0\0)?\xfe\xff|\0?(?:[^\0]\0){3}")
 
 
 def detect_encoding(content: bytes, among: Iterable[str] = _DETECTED) -> str:
+    # The detector takes NULs for a sign of binary data. In text that is not UTF-16 or UTF-32 they are only padding.
+    content = content if _WIDE.match(content) else content.translate(None, b"\0\x1a\x1b")
     found = chardet.detect(content, max_bytes=len(content) or 1, include_encodings=among, compat_names=False)
     if found["encoding"] is None:
         raise ReadError("The file is not text.")
-    return found["encoding"].removesuffix("-sig")
+    return "utf-8" if found["encoding"] in ("ascii", "utf-8-sig") else found["encoding"]
 
 
 def file_encoding(file: IO[bytes]) -> str:
@@ -70,6 +74,11 @@ def lines(file: IO[bytes], encoding: str) -> Iterator[str]:
             f"Line {_first_bad_line(file, encoding):,} is not valid {ENCODINGS[encoding]}. "
             "Choose another encoding, or save the file as UTF-8."
         ) from None
+
+
+def storable(words: str) -> str:
+    """Without lone surrogates, which UTF-8 cannot hold."""
+    return words.encode(errors="replace").decode()
 
 
 def _first_bad_line(file: IO[bytes], encoding: str) -> int:

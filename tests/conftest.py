@@ -31,7 +31,7 @@ def install(request, tmp_path_factory):
 
     def new(backend, **settings):
         url = request.getfixturevalue("postgres").new_database() if backend == "postgres" else None
-        return Installation(tmp_path_factory.mktemp(backend), url, **settings)
+        return Installation(tmp_path_factory.mktemp(backend), **{"database_url": url, **settings})
 
     return new
 
@@ -114,3 +114,18 @@ def _fail_skip_in_ci(report):
     if report.skipped and os.environ.get("CI") == "true" and not hasattr(report, "wasxfail"):
         report.outcome, report.longrepr = "failed", f"No test may skip in CI. {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture(scope="session")
+def stage(install, backend):
+    """`stage(questions=2, team=3, **settings)` gives a session with those questions open, on a server with no worker."""
+    from app.datasets import importing
+    from tests.support.people import catalogue
+    from tests.support.staged import Staged
+
+    server = Server(install(backend), "--no-worker").start()
+    dataset_id = server.admin.api("POST", "/datasets", files={"file": ("catalogue.csv", catalogue()[0])})["id"]
+    with server.in_process():
+        importing.run(dataset_id)
+    yield lambda **options: Staged.start(server, dataset_id, **options)
+    server.kill()

@@ -1,7 +1,9 @@
 """Lays a target and its options out so that they can be compared at a glance, whatever the dataset's shape."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
@@ -11,11 +13,12 @@ from app.datasets.columns import DatasetColumn
 from app.questions.highlight import highlighter
 
 MOST_COLUMNS = 16
-MOST_WORDY_COLUMNS = 6
-"""Of the columns that are not numbers, when there are too many to show all."""
+COLUMNS_OF_MANY = 8
+"""How many are shown when there are more than MOST_COLUMNS."""
 CHARACTERS_A_ROW = 4000
 FEWEST_OUTLINED = 6
 """This many numbers are also drawn as one line, whose shape is quicker to compare than the figures."""
+MOST_OUTLINED = 200
 
 
 @dataclass(frozen=True)
@@ -33,13 +36,15 @@ class Shown:
     def is_number(self) -> bool:
         return self.column.type is ColumnType.NUMBER
 
-    @property
+    @cached_property
     def width(self) -> str:
         """It goes by the column's profile and not by these rows, so that columns keep their places all session."""
         longest = max(map(len, self.column.profile.examples), default=0)
         if self.is_number and longest <= 8:
-            return "figure"
-        return "short" if longest <= 20 else "line" if longest < 80 else "passage"
+            return "digits" if longest <= 4 else "figure"
+        if longest <= (10 if self.column.type in (ColumnType.TEXT, ColumnType.TOKENS) else 20):
+            return "short"
+        return "line" if longest < 80 else "passage"
 
 
 class Cell(NamedTuple):
@@ -70,8 +75,8 @@ def compare(columns: Sequence[Shown], target: Sequence[str], options: Sequence[S
     rows = [target, *options]
     visible = _visible(columns)
     numbers = [shown for shown in columns if shown.is_number]
-    outlined = numbers if len(numbers) >= FEWEST_OUTLINED else []
-    places = {shown.position: [_place(shown, row) for row in rows] for shown in (*visible, *outlined)}
+    outlined = numbers[:: math.ceil(len(numbers) / MOST_OUTLINED)] if len(numbers) >= FEWEST_OUTLINED else []
+    places = {shown.position: _places(shown, rows) for shown in (*visible, *outlined)}
     longest = CHARACTERS_A_ROW // max(1, sum(shown.width in ("line", "passage") for shown in visible))
 
     by_column = []
@@ -103,19 +108,13 @@ def _visible(columns: Sequence[Shown]) -> Sequence[Shown]:
     """Words come before numbers, which the outline shows anyway."""
     if len(columns) <= MOST_COLUMNS:
         return columns
-    wordy = [shown for shown in columns if not shown.is_number]
-    ranked = [
-        *wordy[:MOST_WORDY_COLUMNS],
-        *(shown for shown in columns if shown.is_number),
-        *wordy[MOST_WORDY_COLUMNS:],
-    ]
-    chosen = {shown.position for shown in ranked[:MOST_COLUMNS]}
+    chosen = {shown.position for shown in sorted(columns, key=lambda shown: shown.is_number)[:COLUMNS_OF_MANY]}
     return [shown for shown in columns if shown.position in chosen]
 
 
-def _place(shown: Shown, row: Sequence[str]) -> int | None:
-    share = shown.column.place(row[shown.position])
-    return None if share is None else round(100 * share)
+def _places(shown: Shown, rows: Sequence[Sequence[str]]) -> list[int | None]:
+    shares = shown.column.places([row[shown.position] for row in rows]).tolist()
+    return [None if math.isnan(share) else round(100 * share) for share in shares]
 
 
 def _cut(cell: str, longest: int) -> str:

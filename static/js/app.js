@@ -65,3 +65,6 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("pointerover", ({ target }) => {
   if (target instanceof HTMLTimeElement) target.title = new Date(target.dateTime).toLocaleString();
 });
+
+// Deferred, htmx starts on a timer, and a key pressed before that would be lost.
+document.addEventListener("DOMContentLoaded", () => htmx.initialize());

@@ -2,9 +2,12 @@
 
 const work = document.getElementById("work");
 const LONGEST_RETRY_MS = 8000;
+const FEWEST_LINES = 2;
+const MOST_LINES = 6;
 let failures = 0;
 let retry;
 let unfoldAll = false;
+let seenAll = false;
 
 const options = () => [...work.querySelectorAll("#question [name=same]")];
 const none = () => work.querySelector("#question [name=none]");
@@ -49,21 +52,30 @@ work.addEventListener("click", ({ target, detail: clicks }) => {
 function unfold(button, open) {
   button.parentElement.classList.toggle("unfolded", open);
   button.ariaExpanded = open;
-  button.textContent = open ? "less" : "more";
 }
 
-function offerUnfolding() {
-  const cut = [...work.querySelectorAll("#question .value:last-of-type:not(:has(~ .more))")].filter(
-    (value) => value.scrollHeight > value.clientHeight + 1,
-  );
-  for (const value of cut) {
-    const button = Object.assign(document.createElement("button"), { type: "button", className: "more" });
+// Gives texts as many lines as leave every option in sight, and a button to each text that is cut.
+function fold() {
+  const comparison = work.querySelector("#question .comparison");
+  if (!comparison) return;
+  for (let lines = MOST_LINES; lines >= FEWEST_LINES; lines--) {
+    comparison.style.setProperty("--lines", lines);
+    if (document.documentElement.scrollHeight <= innerHeight) break;
+  }
+  // On a phone the page scrolls anyway, and two short lines would say too little.
+  if (innerWidth < 640 && comparison.querySelectorAll(".target :is(.line, .passage)").length < 2) {
+    comparison.style.setProperty("--lines", 2 * FEWEST_LINES);
+  }
+  const values = comparison.querySelectorAll(".value:not(:has(~ .more))");
+  for (const value of [...values].filter((found) => found.scrollHeight > found.clientHeight + 1)) {
+    const button = document.createElement("button");
+    Object.assign(button, { type: "button", className: "more", title: "Whole text (F)", ariaLabel: "Whole text" });
     value.parentElement.append(button);
     unfold(button, unfoldAll);
   }
 }
 
-addEventListener("resize", offerUnfolding);
+addEventListener("resize", fold);
 
 // Keys. Each presses the control that names it in data-key.
 
@@ -90,12 +102,23 @@ document.addEventListener("keydown", (event) => {
 
 const isAnswer = (ctx) => ctx.sourceElement.id === "question";
 
+// An option left unticked is a vote against it, so one that was never on the screen must not be.
+function noticeLastOption() {
+  const last = options().at(-1);
+  seenAll ||= last?.getBoundingClientRect().bottom < work.querySelector(".answer-bar")?.getBoundingClientRect().top;
+}
+
+addEventListener("scroll", noticeLastOption, { passive: true });
+
 work.addEventListener("htmx:config:request", (event) => {
   clearTimeout(retry);
-  if (isAnswer(event.detail.ctx) && !isAnswered()) {
-    event.preventDefault();
-    note("Tick the options of the same kind, or “None of these”.");
-  }
+  if (!isAnswer(event.detail.ctx)) return;
+  noticeLastOption();
+  if (isAnswered() && seenAll) return;
+  event.preventDefault();
+  note(isAnswered() ? "There were more options. Look, then submit." : "Tick the options of the same kind, or “None of these”.");
+  if (!seenAll) scrollTo(0, document.documentElement.scrollHeight);
+  seenAll = true;
 });
 
 // Ticks made while an answer is on its way would be lost without a word.
@@ -118,7 +141,9 @@ addEventListener("beforeunload", (event) => failures && event.preventDefault());
 function arrive() {
   failures = 0;
   clearTimeout(retry);
-  offerUnfolding();
+  fold();
+  seenAll = false;
+  noticeLastOption();
   if (!document.querySelector("dialog[open]")) focusWork();
   const parts = work.querySelectorAll("[data-announce], #question .target .cells, #idle h2");
   announce([...parts].map((part) => part.textContent.trim().slice(0, 300)).join(" "));

@@ -12,7 +12,7 @@ from app.db import Db
 from app.errors import NotFound
 from app.scans import reviewing, verifying
 from app.scans.forms import ListName, Selection
-from app.scans.models import Document, Scan
+from app.scans.models import Document, Scan, Searchable
 from app.scans.overview import Overview
 from app.scans.schemas import (
     TYPE_NAMES,
@@ -52,11 +52,16 @@ def ranked(overview: Overview, selection: Selection) -> NDArray[np.integer]:
 
 
 def listed(db: Db, scan: Scan, overview: Overview, selection: Selection, offset: int, limit: int) -> EntryList:
-    rows, end = ranked(overview, selection).tolist(), offset + limit
-    if selection.search:
-        rows = search(db, scan.dataset_id, selection.search, rows, end + 1)
-    total = None if selection.search and len(rows) > end else len(rows)
-    return EntryList(documents=entries(db, scan, overview, rows[offset:end]), total=total)
+    rows, end, complete = ranked(overview, selection), offset + limit, True
+    if selection.search and np.isin(rows, overview.flagged()).all():
+        matches = Searchable.text.contains(selection.search.casefold(), autoescape=True)
+        found = db.connection().scalars(select(Searchable.row).filter_by(scan_id=scan.id).where(matches)).all()
+        rows = rows[np.isin(rows, found)]
+    elif selection.search:
+        rows = np.array(search(db, scan.dataset_id, selection.search, rows, end + 1), int)
+        complete = len(rows) <= end
+    shown = entries(db, scan, overview, rows[offset:end].tolist())
+    return EntryList(documents=shown, total=len(rows) if complete else None)
 
 
 def entries(db: Db, scan: Scan, overview: Overview, rows: Sequence[int], *, whole: bool = False) -> list[Entry]:

@@ -1,7 +1,6 @@
 """The columns that a scan adds to a file: what it found, and then what people said."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -9,15 +8,16 @@ from fastapi import Response
 from numpy.typing import NDArray
 from sqlalchemy import select
 
+from app.core.grouped.verification import Finding
 from app.core.kjnn.result import NONE, DocumentType
-from app.datasets.export import Format, download_rows
-from app.datasets.rows import ready
+from app.datasets import export as tables
+from app.datasets.rows import batched, ready, stream
 from app.db import find, reading
 from app.errors import NotFound
 from app.scans import verifying
 from app.scans.models import Document, Review, Scan
 from app.scans.overview import Overview, load
-from app.scans.schemas import TYPE_NAMES
+from app.scans.schemas import TYPE_NAMES, TypeName
 
 Which = Literal["outliers", "all"]
 
@@ -31,7 +31,7 @@ _ROWS_A_QUERY = 2000
 
 
 def chosen_rows(overview: Overview, which: Which) -> NDArray[np.intp]:
-    return overview.rows_of(DocumentType.M, DocumentType.O) if which == "outliers" else np.arange(len(overview.type))
+    return overview.flagged() if which == "outliers" else np.arange(len(overview.type))
 
 
 def found_cells(
@@ -39,10 +39,9 @@ def found_cells(
 ) -> list[str | None]:
     """The cells under `FOUND`. Scores keep enough digits to rank by, and few enough to be numbers in Excel."""
     type = TYPE_NAMES[overview.type.item(row)]
-    suggests = type == "M" or (type == "inlier" and overview.folder.item(row) == NONE)
     return [
         type if type in ("M", "O") else None,
-        overview.name_of(overview.suggested.item(row)) if suggests else None,
+        _suggestion(overview, row, type),
         f"{o_score:.12f}",
         f"{m_score:.12f}",
         "; ".join(phrases),
@@ -50,36 +49,48 @@ def found_cells(
     ]
 
 
-def download(scan_id: int, which: Which, format: Format) -> Response:
+def download(scan_id: int, which: Which, format: tables.Format) -> Response:
     """`outliers` are the scan's findings, whatever people said of them, and the documents that the admin added."""
     with reading() as db:
         scan = find(db, Scan, scan_id)
         overview, dataset = load(db, scan), ready(db, scan.dataset_id)
         reviews = {review.row: review for review in db.scalars(select(Review).filter_by(scan_id=scan.id))}
-        verified = verifying.verified(db, scan, overview, chosen_rows(overview, "outliers"))
+        verified = verifying.verified(db, scan, overview, overview.flagged())
     added = np.array([row for row, review in reviews.items() if review.type != DocumentType.NONE], np.intp)
-    rows = np.union1d(chosen_rows(overview, which), added)
+    rows = np.union1d(chosen_rows(overview, which), added).tolist()
 
-    @lru_cache(1)
-    def scores(batch: int) -> dict[int, Sequence[Any]]:
-        query = select(Document.row, Document.o_score, Document.m_score, Document.phrases, Document.confidence)
-        among = Document.row.between(batch * _ROWS_A_QUERY, (batch + 1) * _ROWS_A_QUERY - 1)
+    def lines() -> Iterator[list[str | None]]:
+        for (row, cells), scores in zip(stream(dataset, rows), _scores(scan_id, rows), strict=True):
+            found = found_cells(overview, row, *scores)
+            yield [*cells, *found, *_said_cells(overview, row, reviews.get(row), verified.get(row))]
+
+    return tables.download(f"{scan.name} {which}", tables.joined_header(dataset.names, FOUND + SAID), lines(), format)
+
+
+def _scores(scan_id: int, rows: list[int]) -> Iterator[Sequence[Any]]:
+    query = select(Document.o_score, Document.m_score, Document.phrases, Document.confidence).order_by(Document.row)
+    for batch in batched(rows, _ROWS_A_QUERY):
+        unbroken = batch[-1] - batch[0] < len(batch)
+        among = Document.row.between(batch[0], batch[-1]) if unbroken else Document.row.in_(batch)
         with reading() as db:
             found = db.connection().execute(query.filter_by(scan_id=scan_id).where(among)).all()
         if not found:
             raise NotFound("This scan was deleted just now.")
-        return {stored.row: stored for stored in found}
+        yield from found
 
-    def cells(row: int) -> list[str | None]:
-        found = found_cells(overview, *scores(row // _ROWS_A_QUERY)[row])
-        review, finding = reviews.get(row), verified.get(row)
-        if word := review or finding:
-            final = [TYPE_NAMES[word.type], word.folder, "admin" if review else "annotators"]
-        else:
-            type = TYPE_NAMES[overview.type.item(row)]
-            folder = None if type == "O" else found[1] or overview.name_of(overview.folder.item(row))
-            final = [type, folder, "model"]
-        checked = [TYPE_NAMES[finding.type], finding.folder] if finding else [None, None]
-        return [*found, review.decision if review else None, *checked, *final]
 
-    return download_rows(dataset, f"{scan.name} {which}", rows, FOUND + SAID, cells, format)
+def _said_cells(overview: Overview, row: int, review: Review | None, verified: Finding | None) -> list[str | None]:
+    """The cells under `SAID`. The admin's word stands above the annotators', and theirs above the scan's."""
+    if word := review or verified:
+        final = [TYPE_NAMES[word.type], word.folder, "admin" if review else "annotators"]
+    else:
+        type = TYPE_NAMES[overview.type.item(row)]
+        folder = _suggestion(overview, row, type) or overview.name_of(overview.folder.item(row))
+        final = [type, None if type == "O" else folder, "model"]
+    checked = (TYPE_NAMES[verified.type], verified.folder) if verified else (None, None)
+    return [review.decision if review else None, *checked, *final]
+
+
+def _suggestion(overview: Overview, row: int, type: TypeName) -> str | None:
+    suggests = type == "M" or (type == "inlier" and overview.folder.item(row) == NONE)
+    return overview.name_of(overview.suggested.item(row)) if suggests else None

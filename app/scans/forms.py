@@ -12,7 +12,6 @@ from app.sessions.forms import Team
 
 DEFAULT = ScanSettings()
 MOST_NEIGHBOURS = 200
-MEANING = "Documents are the same kind if they belong in the same folder, because they are about the same subject."
 
 Letter = Literal["M", "O"]
 OptionalId = Annotated[Id | None, BlankIsNone]
@@ -50,7 +49,7 @@ class Selection(BaseModel):
     folder: OptionalId = None
     suggested: OptionalId = None
     topic: OptionalId = None
-    search: Prose = ""
+    search: Annotated[Prose, Field(max_length=200)] = ""
     more: bool = Field(default=False, description="Continue past the threshold, with documents that are not flagged.")
 
 
@@ -61,6 +60,6 @@ class NewDecision(BaseModel):
 
 
 class NewVerification(Team):
-    types: list[Letter] = Field(["M", "O"], min_length=1)
-    meaning: Prose = MEANING
-    votes: int = 3
+    types: list[Letter] = Field(default=["M", "O"], min_length=1)
+    meaning: Prose = "Documents are the same kind if they are about one subject, so belong in the same folder."
+    votes: int = Field(default=3, description="Odd, as for any session.")

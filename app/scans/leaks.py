@@ -1,21 +1,21 @@
 """The layout of the picture of leaks: folders down the left, suggested folders down the right, and bands between."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from app.core.kjnn.result import Leak
 
 _MOST_BANDS = 15
-_THINNEST, _WIDEST = 1.5, 16
+_THINNEST, _WIDEST = 1.5, 20
 
 
 @dataclass(frozen=True)
 class Band:
     leak: Leak
-    left: int
-    """The line that it starts on."""
-    right: int
+    left: float
+    """How many lines from the top it starts."""
+    right: float
     width: float
 
 
@@ -25,23 +25,31 @@ class Picture:
     """Folders from the top, each with the documents in its bands."""
     right: dict[int, int]
     bands: list[Band]
+    lines: int
 
 
 def picture(leaks: Sequence[Leak]) -> Picture:
     """Only the first leaks, which are the largest, so that it can be read however many folders there are."""
     shown = leaks[:_MOST_BANDS]
     left = dict(_totals((leak.folder, leak.documents) for leak in shown).most_common())
-    left_line = {folder: line for line, folder in enumerate(left)}
     arriving = _totals((leak.suggested, leak.documents) for leak in shown)
+    lines = max(len(left), len(arriving))
+    left_line = _centred(left, lines)
     # Each folder on the right stands near the mean line of its bands, which keeps most of them from crossing.
-    pull = _totals((leak.suggested, leak.documents * left_line[leak.folder]) for leak in shown)
+    pull = {
+        to: sum(leak.documents * left_line[leak.folder] for leak in shown if leak.suggested == to) for to in arriving
+    }
     right = {folder: arriving[folder] for folder in sorted(arriving, key=lambda key: pull[key] / arriving[key])}
-    right_line = {folder: line for line, folder in enumerate(right)}
+    right_line = _centred(right, lines)
     bands = [
         Band(leak, left_line[leak.folder], right_line[leak.suggested], _width(leak.documents, shown[0].documents))
         for leak in shown
     ]
-    return Picture(left, right, bands)
+    return Picture(left, right, bands, lines)
+
+
+def _centred(folders: Collection[int], lines: int) -> dict[int, float]:
+    return {folder: line + (lines - len(folders) + 1) / 2 for line, folder in enumerate(folders)}
 
 
 def _width(documents: int, most: int) -> float:

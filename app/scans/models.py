@@ -5,8 +5,11 @@ from typing import Any
 from sqlalchemy import JSON, ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
+from app.accounts.models import User
 from app.core.kjnn.result import ScanMethod
+from app.datasets.models import Dataset
 from app.db import NEVER_REUSE_IDS, Base, now
+from app.sessions.models import Session
 
 WAITING = "Waiting for a worker"
 
@@ -22,7 +25,7 @@ class Scan(Base):
     __table_args__ = NEVER_REUSE_IDS
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    dataset_id: Mapped[int] = mapped_column(ForeignKey("datasets.id"), index=True)
+    dataset_id: Mapped[int] = mapped_column(ForeignKey(Dataset.id), index=True)
     name: Mapped[str]
     text_column: Mapped[str]
     folder_column: Mapped[str]
@@ -44,7 +47,7 @@ class Scan(Base):
     documents: Mapped[int]
     type_m: Mapped[int] = mapped_column(default=0)
     type_o: Mapped[int] = mapped_column(default=0)
-    session_id: Mapped[int | None] = mapped_column(ForeignKey("sessions.id", ondelete="SET NULL"), index=True)
+    session_id: Mapped[int | None] = mapped_column(ForeignKey(Session.id, ondelete="SET NULL"), index=True)
     """The session in which annotators verify the findings."""
 
 
@@ -79,6 +82,16 @@ class Document(Base):
     """Folders and their scores, best first."""
 
 
+class Searchable(Base):
+    """A flagged document's cells, case-folded. In the dataset, they lie too scattered to search quickly."""
+
+    __tablename__ = "scan_searchables"
+
+    scan_id: Mapped[int] = _scan_key()
+    row: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    text: Mapped[str]
+
+
 class Decision(StrEnum):
     ACCEPTED = "accepted"
     REJECTED = "rejected"
@@ -97,5 +110,5 @@ class Review(Base):
     """A `DocumentType`."""
     folder: Mapped[str | None] = mapped_column(JSON)
     """Where the document belongs. It is kept as JSON because Postgres text cannot hold every cell."""
-    admin_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    admin_id: Mapped[int] = mapped_column(ForeignKey(User.id))
     at: Mapped[datetime] = mapped_column(default=now)

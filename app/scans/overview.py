@@ -62,6 +62,9 @@ class Overview:
     def rows_of(self, *types: DocumentType) -> NDArray[np.intp]:
         return np.flatnonzero(np.isin(self.type, types))
 
+    def flagged(self) -> NDArray[np.intp]:
+        return self.rows_of(DocumentType.M, DocumentType.O)
+
     def unfiled(self) -> NDArray[np.intp]:
         """The documents with a blank folder cell, for which a folder is suggested."""
         return np.flatnonzero((self.folder == NONE) & (self.suggested != NONE) & (self.type == DocumentType.NONE))

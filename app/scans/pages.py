@@ -10,13 +10,14 @@ from app.core.kjnn.result import DocumentType
 from app.datasets.models import Dataset
 from app.datasets.rows import ready
 from app.db import Db, find, reading, writing
-from app.fields import Id
+from app.fields import BlankIsNone, Id
 from app.scans import documents, forms, leaks, reviewing, service, verifying
 from app.scans.forms import ListName, NewDecision, NewScan, NewVerification, OptionalId, ScanChange, Selection
 from app.scans.marking import marked
 from app.scans.models import Scan, Status
 from app.scans.overview import Overview, load
 from app.scans.schemas import Entry
+from app.sessions.layout import invite_or_go
 from app.sessions.models import Session
 from app.web.templating import redirect, render
 
@@ -26,7 +27,7 @@ PAGE_SIZE = 25
 TABLE_SIZE = 200
 
 Page = Annotated[int, Field(ge=1, lt=2**24)]
-InList = Annotated[ListName | None, Query(alias="list")]
+InList = Annotated[ListName | None, BlankIsNone, Query(alias="list")]
 """The list that a document was reached from, which says what accepting an unflagged one means."""
 
 
@@ -50,12 +51,10 @@ def _page_of(items: list[Any], page: int, size: int) -> dict[str, Any]:
     return {"items": items[(page - 1) * size : page * size], "page": page, "size": size, "total": len(items)}
 
 
-def _list_of(entry: Entry) -> ListName:
-    if entry.type == "empty":
-        return ListName.EMPTY
-    if entry.type == "O" or entry.suggested_folder is None:
-        return ListName.OUT_OF_PLACE
-    return ListName.UNFILED if entry.folder is None else ListName.MISFILED
+def _list_of(entry: Entry) -> ListName | None:
+    if entry.type == "inlier":
+        return ListName.UNFILED if entry.folder is None else None
+    return {"M": ListName.MISFILED, "O": ListName.OUT_OF_PLACE, "empty": ListName.EMPTY}[entry.type]
 
 
 def _review_state(db: Db, scan: Scan, overview: Overview, name: ListName) -> dict[str, Any]:
@@ -90,11 +89,12 @@ def scan_page(request: Request, scan_id: Id, selection: Annotated[ListPage, Quer
         overview = load(db, scan)
         if "list" not in request.query_params and scan.type_o and not scan.type_m:
             selection.list = ListName.OUT_OF_PLACE
-        found = documents.listed(db, scan, overview, selection, (selection.page - 1) * PAGE_SIZE, PAGE_SIZE)
-        review = _review_state(db, scan, overview, selection.list)
-        return _show(
-            request, db, "list", scan, overview, selection=selection, found=found, review=review, size=PAGE_SIZE
-        )
+        shown = {
+            "found": documents.listed(db, scan, overview, selection, (selection.page - 1) * PAGE_SIZE, PAGE_SIZE),
+            "review": _review_state(db, scan, overview, selection.list),
+            "folders": reviewing.folder_choices(db, scan, overview),
+        }
+        return _show(request, db, "list", scan, overview, selection=selection, size=PAGE_SIZE, **shown)
 
 
 @router.get("/{scan_id}/progress")
@@ -160,7 +160,10 @@ def document_page(request: Request, scan_id: Id, row: Id, name: InList = None) -
     with reading() as db:
         scan, overview = _opened(db, scan_id)
         document = documents.document(db, scan, overview, row)
-        return _show(request, db, "document", scan, overview, document=document, list=name or _list_of(document))
+        shown = {"document": document, "list": name or _list_of(document)}
+        return _show(
+            request, db, "document", scan, overview, **shown, folders=reviewing.folder_choices(db, scan, overview)
+        )
 
 
 @router.post("/{scan_id}/documents/{row}/decide")
@@ -184,8 +187,8 @@ def _decided(request: Request, scan_id: int, row: int, name: ListName | None) ->
         scan, overview = _opened(db, scan_id)
         overview.check_row(row)
         [entry] = documents.entries(db, scan, overview, [row])
-        review = _review_state(db, scan, overview, name or _list_of(entry))
-    return render(request, "scans/decided.html", scan=scan, entry=entry, review=review)
+        review = name and _review_state(db, scan, overview, name)
+    return render(request, "scans/decided.html", scan=scan, entry=entry, list=name, review=review)
 
 
 @router.get("/{scan_id}/verification")
@@ -196,10 +199,20 @@ def verification_page(request: Request, scan_id: Id) -> Response:
             session, tally = find(db, Session, scan.session_id), verifying.tally(db, scan, overview)
             return _show(request, db, "verified", scan, overview, session=session, tally=tally)
         waiting = {letter: len(verifying.suspects(db, scan, overview, DocumentType[letter])) for letter in "MO"}
-        return _show(request, db, "verify", scan, overview, waiting=waiting, people=accounts.people(db), forms=forms)
+        return _show(
+            request,
+            db,
+            "verify",
+            scan,
+            overview,
+            waiting=waiting,
+            people=accounts.people(db),
+            default=NewVerification(),
+        )
 
 
 @router.post("/{scan_id}/verification")
 def verify_scan(request: Request, scan_id: Id, new: Annotated[NewVerification, Form()]) -> Response:
     with writing() as db:
-        return redirect(request, f"/sessions/{verifying.start(db, scan_id, new).id}")
+        session = verifying.start(db, scan_id, new)
+        return invite_or_go(request, db, session.id, f"/sessions/{session.id}")

@@ -15,7 +15,8 @@ from app.scans.overview import Overview, load
 
 def decide(db: Db, admin: User, scan_id: int, row: int, new: NewDecision) -> None:
     """Replaces any earlier decision on the document."""
-    overview = load(db, find(db, Scan, scan_id, lock=True))
+    scan = find(db, Scan, scan_id, lock=True)
+    overview = load(db, scan)
     overview.check_row(row)
     own = overview.name_of(overview.folder[row])
     match new.decision:
@@ -24,7 +25,7 @@ def decide(db: Db, admin: User, scan_id: int, row: int, new: NewDecision) -> Non
         case Decision.REJECTED:
             type, folder = DocumentType.NONE, own
         case Decision.REDIRECTED:
-            folder = _folder_meant(overview, new.folder.strip())
+            folder = _folder_meant(folder_choices(db, scan, overview), new.folder.strip())
             if folder == own:
                 raise Refused(f"It is in “{own}” already. To keep it there, reject the finding.")
             type = DocumentType.M if folder in overview.folder_names else DocumentType.O
@@ -48,6 +49,12 @@ def decided_rows(db: Db, scan: Scan) -> list[int]:
     return list(db.connection().scalars(select(Review.row).filter_by(scan_id=scan.id)).all())
 
 
+def folder_choices(db: Db, scan: Scan, overview: Overview) -> list[str]:
+    """The collection's folders, then the new ones that documents were redirected to."""
+    to_new = select(Review.folder).filter_by(scan_id=scan.id, decision=Decision.REDIRECTED, type=DocumentType.O.value)
+    return overview.folder_names + sorted(set(filter(None, db.scalars(to_new))))
+
+
 def _accepted(overview: Overview, row: int, type: DocumentType | None) -> tuple[DocumentType, str | None]:
     type = type or DocumentType(overview.type[row])
     if type is DocumentType.O:
@@ -59,10 +66,10 @@ def _accepted(overview: Overview, row: int, type: DocumentType | None) -> tuple[
     return type, suggested
 
 
-def _folder_meant(overview: Overview, name: str) -> str:
+def _folder_meant(folders: list[str], name: str) -> str:
     """A slip of case must not found a new folder."""
     if not name:
         raise Refused("Name the folder that the document belongs in.")
-    if name in overview.folder_names:
+    if name in folders:
         return name
-    return next((known for known in overview.folder_names if known.casefold() == name.casefold()), name)
+    return next((known for known in folders if known.casefold() == name.casefold()), name)

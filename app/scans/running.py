@@ -11,16 +11,18 @@ from sqlalchemy import delete, insert
 
 from app.core.kjnn.result import NONE, DocumentType, Progress, ScanError, ScanResult, ScanSettings
 from app.core.kjnn.scan import scan as scan_documents
-from app.datasets.rows import batched, load_columns, ready
+from app.datasets.models import Dataset
+from app.datasets.rows import batched, load_columns, ready, stream
 from app.db import Db, writing
 from app.errors import Refused
 from app.scans import overview
-from app.scans.models import Document, Scan, Status
+from app.scans.models import Document, Scan, Searchable, Status
 from app.settings import settings
 
 _REPORT_SECONDS = 0.5
 _SCANNING_SHARE = 0.95
 _ROWS_A_TRANSACTION = 1000
+_TEXTS_A_TRANSACTION = 200
 
 
 class _Superseded(Exception):
@@ -34,12 +36,13 @@ def run(scan_id: int) -> None:
         scan.attempt += 1
         scan.embedding, scan.progress, scan.activity = settings().embedding, 0, "Reading the documents"
         dataset = ready(db, scan.dataset_id)
-        db.execute(delete(Document).filter_by(scan_id=scan_id))
+        for model in (Document, Searchable):
+            db.execute(delete(model).filter_by(scan_id=scan_id))
     texts, folders = load_columns(dataset, list(map(dataset.names.index, (scan.text_column, scan.folder_column))))
     chosen = ScanSettings(scan.method, scan.k, scan.j, scan.p_star, settings().embedding)
     try:
         with suppress(_Superseded):
-            _store(scan, scan_documents(texts, folders, chosen, _reporter(scan)))
+            _store(scan, dataset, scan_documents(texts, folders, chosen, _reporter(scan)))
     except ScanError as error:
         raise Refused(str(error)) from None
 
@@ -76,7 +79,7 @@ def _reporter(begun: Scan) -> Progress:
     return report
 
 
-def _store(begun: Scan, result: ScanResult) -> None:
+def _store(begun: Scan, dataset: Dataset, result: ScanResult) -> None:
     for batch in batched(_documents(begun.id, result), _ROWS_A_TRANSACTION):
         with writing() as db:
             scan = _current(db, begun)
@@ -84,6 +87,10 @@ def _store(begun: Scan, result: ScanResult) -> None:
             scan.progress = _SCANNING_SHARE + (1 - _SCANNING_SHARE) * batch[-1]["row"] / scan.documents
             scan.activity = "Saving the findings"
     found = overview.Overview.of(result)
+    for rows in batched(stream(dataset, found.flagged()), _TEXTS_A_TRANSACTION):
+        texts = [{"row": row, "text": "\n".join(cells).replace("\0", "\n").casefold()} for row, cells in rows]
+        with writing() as db:
+            db.connection().execute(insert(Searchable).values(scan_id=_current(db, begun).id), texts)
     with writing() as db:
         scan = _current(db, begun)
         overview.store(db, scan, found)

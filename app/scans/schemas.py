@@ -90,7 +90,7 @@ class Entry(BaseModel):
 
 class EntryList(BaseModel):
     documents: list[Entry]
-    total: int | None = Field(description="Unknown for a search that has more matches to come.")
+    total: int | None = Field(description="Unknown while a search past the threshold has more matches to come.")
 
 
 class Neighbour(BaseModel):

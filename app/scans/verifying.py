@@ -52,12 +52,12 @@ def verified(db: Db, scan: Scan, overview: Overview, rows: Iterable[int]) -> dic
     """What the session has found so far about those of the rows that the scan flagged."""
     if scan.session_id is None or (session := db.get(Session, scan.session_id)) is None:
         return {}
-    flagged = np.intersect1d(overview.rows_of(DocumentType.M, DocumentType.O), np.fromiter(rows, int))
+    flagged = np.intersect1d(overview.flagged(), np.fromiter(rows, int))
     known = [Kind(kind.id, (), kind.size, kind.belongs, False, *kind.groups) for kind in kinds.listed(db, session.id)]
     return verification.findings(flagged, snapshots.verdicts(db, session), known)
 
 
 def tally(db: Db, scan: Scan, overview: Overview) -> Counter[tuple[int, int]]:
     """How many findings there are of each type by the scan and type by the annotators."""
-    found = verified(db, scan, overview, overview.rows_of(DocumentType.M, DocumentType.O))
+    found = verified(db, scan, overview, overview.flagged())
     return Counter(zip(overview.type[list(found)].tolist(), (finding.type for finding in found.values()), strict=True))

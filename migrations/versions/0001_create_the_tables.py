@@ -381,6 +381,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("scan_id", "row", name=op.f("pk_scan_reviews")),
     )
     op.create_table(
+        "scan_searchables",
+        sa.Column("scan_id", sa.Integer(), nullable=False),
+        sa.Column("row", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["scan_id"], ["scans.id"], name=op.f("fk_scan_searchables_scan_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("scan_id", "row", name=op.f("pk_scan_searchables")),
+    )
+    op.create_table(
         "skips",
         sa.Column("question_id", sa.Integer(), nullable=False),
         sa.Column("annotator_id", sa.Integer(), nullable=False),

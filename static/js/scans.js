@@ -49,6 +49,13 @@ document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-redirects]")) showRedirect(target.closest(".entry"), target.ariaExpanded !== "true");
 });
 
+// A new folder's name is offered for the next document.
+document.addEventListener("submit", ({ target }) => {
+  if (!target.matches(".redirect")) return;
+  const { list, value } = target.elements.folder;
+  if (![...list.options].some((option) => option.value === value)) list.append(new Option("", value));
+});
+
 // The focus leaves the controls before they are replaced, and at once, so that fast typing lands on the right entry.
 document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
   const entry = (ctx.entry = ctx.sourceElement.closest(".entry"));

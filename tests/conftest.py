@@ -118,7 +118,7 @@ def _fail_skip_in_ci(report):
 
 @pytest.fixture(scope="session")
 def stage(install, backend):
-    """`stage(questions=2, team=3, **settings)` gives a session with those questions open, on a server with no worker."""
+    """`stage(questions=2, team=3, **settings)` gives a session with open questions, on a server with no worker."""
     from app.datasets import importing
     from tests.support.people import catalogue
     from tests.support.staged import Staged

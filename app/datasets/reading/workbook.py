@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, time
+from functools import partial
 from typing import IO
 
 from python_calamine import (
@@ -48,12 +49,13 @@ def read_workbook(file: IO[bytes], layout: Layout, limits: Limits) -> Source:
 
 def _choose_sheet(workbook: CalamineWorkbook, names: list[str], chosen: str | None) -> CalamineSheet:
     """The chosen sheet, or else the first that holds a table and not just a cover note."""
+    load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
     if chosen is not None:
         if chosen not in names:
             raise ReadError(f"The workbook has no sheet “{chosen}”. Its sheets are: {', '.join(names)}.")
-        return workbook.get_sheet_by_name(chosen)
+        return load(chosen)
     slight = []
-    for sheet in map(workbook.get_sheet_by_name, names):
+    for sheet in map(load, names):
         if sheet.height > 2 and sheet.width > 1:
             return sheet
         slight.append(sheet)

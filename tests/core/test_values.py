@@ -1,0 +1,117 @@
+from datetime import date
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.core.features.values import day_first, decimal_mark, parse_dates, parse_numbers, split_tokens
+
+seeded = settings(derandomize=True, deadline=None, max_examples=60)
+NAN = np.nan
+
+
+def days(year, month, day):
+    return (date(year, month, day) - date(1970, 1, 1)).days
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1.5", " -2 ", "1e3", ".5", "+7"], [1.5, -2, 1000, 0.5, 7]),
+        (["1,5", "1,234", "1,5E3"], [1.5, 1.234, 1500]),
+        (["1,234.5", "1,234", "12,34,567"], [1234.5, 1234, 1234567]),
+        (["1.234,5", "1.234"], [1234.5, 1234]),
+        (["0,125", "1,250"], [0.125, 1.25]),
+        (["1.234", "12.000", "950"], [1234, 12000, 950]),
+        (["1.234", "12.000", "0"], [1.234, 12, 0]),
+        (["1 234,5", "1\u202f234", "1'234"], [1234.5, 1234, 1234]),
+        (["$5", "-£5", "€ -5", "5 €", "USD 5", "R$ 5", "5 kr"], [5, -5, -5, 5, 5, 5, 5]),
+        (["(5)", "($5)", "5-", "−5", "12%", "１２．５"], [-5, -5, -5, -5, 0.12, 12.5]),
+        (["", "n/a", "inf", "1e999", "#DIV/0!", "1_0", "1.2.3", "5 apples", "2024-01-02"], [NAN] * 9),
+    ],
+)
+def test_numbers(cells, expected):
+    np.testing.assert_array_equal(parse_numbers(cells), expected)
+
+
+@seeded
+@given(
+    st.lists(st.integers(-(10**11), 10**11), min_size=1, max_size=20),
+    st.sampled_from([("", "."), (",", "."), ("", ","), (".", ","), (" ", ","), ("\xa0", ","), ("'", ".")]),
+    st.sampled_from(["{}", "${}", "{} €", "CHF {}"]),
+)
+def test_a_number_is_the_same_in_every_spelling(cents, marks, currency):
+    spelling = str.maketrans(dict(zip(",.", marks, strict=True)))
+    cells = [currency.format(f"{cent / 100:,.2f}".translate(spelling)) for cent in cents]
+    assert parse_numbers(cells).tolist() == [cent / 100 for cent in cents]
+
+
+@seeded
+@given(
+    st.lists(st.dates(date(1970, 1, 1), date(2060, 1, 1)), max_size=10),
+    st.sampled_from(
+        [
+            "%Y-%m-%d",
+            "%Y%m%d",
+            "%Y/%m/%d",
+            "%d/%m/%Y",
+            "%m/%d/%y",
+            "%d.%m.%Y",
+            "%d-%b-%y",
+            "%A, %B %d, %Y",
+            "%Y年%m月%d日",
+        ]
+    ),
+)
+def test_a_date_is_the_same_in_every_spelling(dates, spelling):
+    dates = [*dates, date(2024, 3, 25)]
+    parsed = parse_dates([day.strftime(spelling) for day in dates])
+    assert parsed.tolist() == [days(day.year, day.month, day.day) for day in dates]
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("2024-03-05T18:00:00+06:00", days(2024, 3, 5) + 0.5),
+        ("Mar 5th, 2024 6:00 PM", days(2024, 3, 5) + 0.75),
+        ("Tue, 05 Mar 2024 12:00:00 GMT", days(2024, 3, 5) + 0.5),
+        ("5. März 2024", days(2024, 3, 5)),
+        ("5 de marzo de 2024", days(2024, 3, 5)),
+        ("2024-03", days(2024, 3, 1)),
+        ("31/02/2024", NAN),
+        ("May", NAN),
+    ],
+)
+def test_dates(cell, expected):
+    np.testing.assert_array_equal(parse_dates([cell]), [expected])
+
+
+def test_a_spelling_that_no_cell_settles_is_marked_as_a_guess():
+    assert decimal_mark(["1,234"]) == (".", False)
+    assert decimal_mark(["1,234", "1,5"]) == (",", True)
+    assert day_first(["01/02/2024"]) == (True, False)
+    assert day_first(["02/01/2024", "03/01/2024"]) == (False, False)
+    assert day_first(["01/02/2024", "01/13/2024"]) == (False, True)
+
+
+@seeded
+@given(st.lists(st.text(max_size=12) | st.text("0123456789.,-/:eE%( ²٣", max_size=14)))
+def test_any_cells_give_one_finite_value_or_nan_each(cells):
+    for parsed in (parse_numbers(cells), parse_dates(cells)):
+        assert parsed.shape == (len(cells),)
+        assert not np.isinf(parsed).any()
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("Ann Lee,Bo Chi", ["Ann Lee", "Bo Chi"]),
+        ("Lee, A.; Chi, B.", ["Lee, A.", "Chi, B."]),
+        ('["red", "blue"]', ["red", "blue"]),
+        ("赤、青", ["赤", "青"]),
+        (" , ", []),
+    ],
+)
+def test_tokens(cell, expected):
+    assert split_tokens(cell) == expected

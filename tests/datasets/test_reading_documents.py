@@ -1,0 +1,105 @@
+import io
+from email.message import EmailMessage
+
+import docx
+import pypdf
+import pytest
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
+from app.datasets.reading.files import read_table
+from app.datasets.reading.source import Limits, ReadError
+from tests.datasets.files import as_zip, read
+
+
+def pdf(text, password=None):
+    writer = pypdf.PdfWriter()
+    page = writer.add_blank_page(200, 200)
+    font = DictionaryObject(
+        {NameObject("/Subtype"): NameObject("/Type1"), NameObject("/BaseFont"): NameObject("/Helvetica")}
+    )
+    page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): DictionaryObject({NameObject("/F"): font})})
+    stream = DecodedStreamObject()
+    stream.set_data(f"BT /F 12 Tf 10 10 Td ({text}) Tj ET".encode())
+    page.replace_contents(stream)
+    if password:
+        writer.encrypt(password)
+    writer.write(content := io.BytesIO())
+    return content.getvalue()
+
+
+def word():
+    document = docx.Document()
+    document.add_paragraph("Minutes")
+    document.add_table(1, 1).cell(0, 0).text = "In a table"
+    document.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def mail():
+    message = EmailMessage()
+    message["Subject"] = "Grüße"
+    message.set_content("<p>Schöne <b>Tage</b></p>", subtype="html", charset="iso-8859-1")
+    message.add_attachment(b"\0\1", maintype="application", subtype="octet-stream")
+    return message.as_bytes()
+
+
+def test_every_type_of_document_gives_its_text_and_folder():
+    files = {
+        "all/a/1.txt": "Le café est très bon à Noël".encode("cp1252"),
+        "all/a/2.MD": "# Title".encode("utf-16"),
+        "all/a/3.txt": "",
+        "all/b/1.html": "<title>T</title><style>p{}</style><p>O<b>n</b>e &amp; all</p><p>Two</p><script>x()</script>",
+        "all/b/2.eml": mail(),
+        "all/b/c/1.docx": word(),
+        "all/top.pdf": pdf("An invoice"),
+        "all/.DS_Store": "\0",
+        "__MACOSX/all/a/._1.txt": "\0",
+    }
+    source, rows = read(as_zip(files))
+    assert (source.names, source.unreadable) == (["path", "folder", "text"], [])
+    assert rows == [
+        ["all/a/1.txt", "a", "Le café est très bon à Noël"],
+        ["all/a/2.MD", "a", "# Title"],
+        ["all/a/3.txt", "a", ""],
+        ["all/b/1.html", "b", "T\nOne & all\nTwo"],
+        ["all/b/2.eml", "b", "Grüße\n\nSchöne Tage"],
+        ["all/b/c/1.docx", "b/c", "Minutes\nIn a table"],
+        ["all/top.pdf", "(top level)", "An invoice"],
+    ]
+
+
+def test_unreadable_files_are_listed_and_the_rest_go_on():
+    bad = {"a/1.docx": "not Word", "a/2.jpg": "x", "a/3.pdf": pdf(""), "a/4.pdf": pdf("x", "secret")}
+    source, rows = read(as_zip(bad | {"a/5.txt": "Fine"}))
+    assert rows == [["a/5.txt", "a", "Fine"]]
+    assert [path for path, _ in source.unreadable] == list(bad)
+    for (_, reason), cause in zip(source.unreadable, ["as .docx", ".jpg", "no text", "password"], strict=True):
+        assert cause in reason
+
+
+def test_names_in_utf8_are_read_even_if_the_archive_does_not_say_so():
+    content = as_zip({"Vertr__ge/1.txt": "x", "b/1.txt": "y"}).replace(b"__", "ä".encode())
+    assert read(content)[1][0][1] == "Verträge"
+
+
+def test_a_directory_reads_as_its_archive_does(tmp_path):
+    files = {"a/1.txt": "One", "b/2.txt": "Two", ".git/3.txt": "Three"}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    cells = [column.cells for column in read_table(tmp_path).columns]
+    assert list(map(list, zip(*cells, strict=True))) == read(as_zip(files))[1]
+
+
+@pytest.mark.parametrize(
+    ("files", "limits", "message"),
+    [
+        ({"a.txt": "x", "b.txt": "y"}, Limits(documents=1), "limit of 1 files"),
+        ({"a.txt": "x" * 2_000_000}, Limits(unpacked_megabytes=1), "Unpacked"),
+        ({"table.csv": "a,b"}, None, "no documents"),
+        ({"a.docx": "x"}, None, "No document could be read. a.docx"),
+    ],
+)
+def test_a_refusal_names_the_cause(files, limits, message):
+    with pytest.raises(ReadError, match=message):
+        read(as_zip(files), limits)

@@ -1,5 +1,6 @@
 """The `outsift` command. Each command imports what it needs, so that none pays for another's libraries."""
 
+import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -7,6 +8,8 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+
+from app.errors import NotFound, Refused
 
 cli = typer.Typer(
     help="Finds the records that don't belong. Settings come from OUTSIFT_* variables.",
@@ -45,6 +48,7 @@ def serve(
     from app.worker.supervisor import supervised_worker
 
     configure_logs()
+    _check_port(host, port)
     with supervised_worker() if worker else nullcontext():
         from app import serving
 
@@ -55,12 +59,9 @@ def serve(
 @plain_errors()
 def worker() -> None:
     """Run a job worker alone."""
-    from app.logs import configure_logs
-    from app.schema import migrate
     from app.worker.supervisor import supervised_worker
 
-    configure_logs()
-    migrate()
+    _open_database()
     with supervised_worker():
         threading.Event().wait()
 
@@ -85,6 +86,37 @@ def scan(
     given = {"method": method, "k": k, "j": j, "p_star": p_star}
     choice = MethodChoice.model_validate({name: value for name, value in given.items() if value is not None})
     scan_path(path, text_column, folder_column, choice, output, rows)
+
+
+@cli.command()
+@plain_errors()
+def simulate(
+    data: Annotated[Path, typer.Argument(help="A table.")],
+    truth: Annotated[Path, typer.Option(help="A line for each row, with its `category` and `outlier` (1 or 0).")],
+    method: Literal["adaptive", "hod"] = "adaptive",
+    pruning: Annotated[Literal["audited", "paper", "off"], typer.Option(help="For hod.")] = "audited",
+    error: Annotated[
+        float, typer.Option(min=0, max=0.4, help="The share of checkboxes an annotator gets wrong.")
+    ] = 0.05,
+    seeds: Annotated[int, typer.Option(min=1, max=1000, help="How many sessions to play.")] = 3,
+    first_seed: Annotated[int, typer.Option(min=0, max=10**9)] = 0,
+    shifts: Annotated[bool, typer.Option("--shifts", help="Annotators work one at a time.")] = False,
+    group_column: Annotated[str | None, typer.Option(help="Set each row against its own group only.")] = None,
+    kind_column: Annotated[str, typer.Option(help="The column of the truth that annotators go by.")] = "category",
+) -> None:
+    """Estimate what a session would find and cost, with simulated annotators and no server."""
+    from dataclasses import replace
+
+    from app.core.step import Method, MethodSettings, Pruning
+    from app.simulate import print_simulations, read_case
+
+    table, people = read_case(data, truth, group_column, kind_column)
+    settings = MethodSettings(Method(method), pruning=Pruning(pruning))
+    runs = [
+        (replace(settings, seed=seed), replace(people, error=error, seed=seed, shifts=shifts))
+        for seed in range(first_seed, first_seed + seeds)
+    ]
+    print_simulations(table, runs)
 
 
 @cli.command()
@@ -144,7 +176,6 @@ def new_link(name: str) -> None:
     """Print a new one-time link for someone who cannot sign in."""
     from app.accounts import service
     from app.db import writing
-    from app.errors import NotFound
 
     _open_database()
     with writing() as db:
@@ -152,6 +183,14 @@ def new_link(name: str) -> None:
             raise NotFound(f"Nobody is called “{name}”.")
         link = service.new_link(db, found.id)
     _print_link(link)
+
+
+def _check_port(host: str, port: int) -> None:
+    """Stop before a second start changes the database under the first."""
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise Refused(f"Cannot listen on {host}:{port}. Choose another --host or --port. {error.strerror}") from None
 
 
 def _open_database() -> None:
@@ -164,5 +203,8 @@ def _open_database() -> None:
 
 def _print_link(secret: str) -> None:
     from app.accounts.credentials import link_url
+    from app.settings import settings
 
+    if settings().base_url is None:
+        typer.echo("If Outsift is not at this link's address, change that part, or set OUTSIFT_BASE_URL.", err=True)
     typer.echo(f"One-time sign-in link: {link_url('http://127.0.0.1:8000', secret)}")

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.core.features.vectors import Features
-from app.core.methods import advance
+from app.core.methods import Step, advance
 from app.core.step import (
     MAX_ADMIN_DECISIONS,
     Evidence,
@@ -91,8 +91,8 @@ class Result(Quality):
     evidence: Evidence
 
 
-def simulate(features: Features, settings: MethodSettings, people: People) -> Result:
-    return Simulation(features, settings, people).play()
+def simulate(features: Features, settings: MethodSettings, people: People, step: Step = advance) -> Result:
+    return Simulation(features, settings, people, step).play()
 
 
 @dataclass
@@ -102,8 +102,8 @@ class _Asked:
 
 
 class Simulation:
-    def __init__(self, features: Features, settings: MethodSettings, people: People) -> None:
-        self.features, self.settings, self.people = features, settings, people
+    def __init__(self, features: Features, settings: MethodSettings, people: People, step: Step = advance) -> None:
+        self.features, self.settings, self.people, self._advance = features, settings, people, step
         self._asked: dict[int, _Asked] = {}
         self._open: dict[int, _Asked] = {}
         self._decisions: dict[int, bool] = {}
@@ -186,7 +186,7 @@ class Simulation:
 
     def _step(self, state: State) -> None:
         while True:
-            self.outcome = advance(self.features, self.settings, _stored(state), self.evidence())
+            self.outcome = self._advance(self.features, self.settings, _stored(state), self.evidence())
             self._news = False
             self._withdraw(self.outcome.withdraw)
             self._ask(self.outcome.ask)

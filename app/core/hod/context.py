@@ -17,6 +17,8 @@ SAMPLE = 8_000
 """A group's pivots come from this many of its rows. Its other rows then join the big clusters' pivots."""
 MAX_PIVOTS = 512
 """Rows that none of them takes count as clusters of one, which are never big."""
+SIZEABLE_SHARE, SIZEABLE_ROWS = 0.005, 10
+"""A cluster this large is big whatever its rank, or the last tenth of a table of many kinds would be outliers."""
 RELAXATION = 0.05
 _PIVOTS_AT_ONCE = 16
 
@@ -95,7 +97,9 @@ def _big_clusters_of_group(model: Model, population: Population, rows: Rows, tau
         clusters = pivot_clusters(model, calm_first, tau)
         sizes = [copies[np.searchsorted(sampled, members)].sum() for members in clusters]
         left_over = [1] * (copies.sum() - sum(sizes))
-        big = [clusters[index] for index in big_clusters(np.array(sizes + left_over), beta) if index < len(clusters)]
+        by_rule = set(big_clusters(np.array(sizes + left_over), beta).tolist())
+        sizeable = max(SIZEABLE_ROWS, SIZEABLE_SHARE * copies.sum())
+        big = [members for index, members in enumerate(clusters) if index in by_rule or sizes[index] >= sizeable]
         if len(big) <= MAX_ADMIN_DECISIONS or tau <= 0.5:
             break
         tau = max(0.5, tau - RELAXATION)

@@ -35,11 +35,18 @@ class Graph:
         return self.likelihood > 0.5
 
 
-def closest_clusters(likelihoods: Matrix, inliers: Rows, h: int) -> tuple[Rows, Matrix]:
-    """`Graph.closest` and `Graph.likelihood` from a matrix of candidates × clusters."""
-    best = np.argsort(-likelihoods, axis=1, kind="stable")[:, :h]
-    closest = np.pad(inliers[best], ((0, 0), (0, h - best.shape[1])), constant_values=NO_ROW)
-    return closest, likelihoods.max(axis=1)
+def closest_clusters(likelihoods: Matrix, alike: Matrix, h: int) -> Rows:
+    """For each row of a matrix of candidates × clusters, up to h clusters in the order in which to try them.
+
+    One kind often makes many clusters, which would crowd out all others. So each choice lowers the likelihood of the
+    clusters that are `alike` to it, as a failed match would. With `alike` zero, these are the paper's h closest.
+    """
+    left, chosen = likelihoods.astype(float), []
+    for _ in range(min(h, len(alike))):
+        chosen.append(left.argmax(axis=1))
+        left *= 1 - alike[chosen[-1]]
+        left[np.arange(len(left))[:, None], np.column_stack(chosen)] = -1
+    return np.column_stack(chosen)
 
 
 def build_graph(model: Model, population: Population, context: Context, refused: list[int], h: int) -> Graph:
@@ -53,12 +60,14 @@ def build_graph(model: Model, population: Population, context: Context, refused:
         members = _thinned(accepted, context.cluster)
         clusters, starts = np.unique(context.cluster[members], return_index=True)
         inliers = context.inliers[clusters]
+        alike = model.probability(inliers, inliers)
         for start in range(0, len(waiting.get(group, ())), _BATCH):
             batch = waiting[group][start : start + _BATCH]
             likeliest = np.maximum.reduceat(model.log_odds(batch, members), starts, axis=1)
             likelihoods = expit((1 - SHOWN_WEIGHT) * likeliest + SHOWN_WEIGHT * model.log_odds(batch, inliers))
             at = np.searchsorted(candidates, batch)
-            graph.closest[at], graph.likelihood[at] = closest_clusters(likelihoods, inliers, h)
+            graph.closest[at, : len(inliers)] = inliers[closest_clusters(likelihoods, alike, h)]
+            graph.likelihood[at] = likelihoods.max(axis=1)
     return graph
 
 

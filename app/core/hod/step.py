@@ -34,7 +34,7 @@ from app.core.step import (
     Verdict,
     Verdicts,
 )
-from app.core.voting import Pair, pair, pair_labels
+from app.core.voting import Pair, pair, pair_counts, pair_labels
 
 Saved = TypeVar("Saved", Population, Context, Graph)
 
@@ -88,10 +88,10 @@ class _Step:
         if self._open():
             return self._wait("threshold")
         sampler = threshold.Sampler(self.model, self.population, self.rng)
-        labels = pair_labels(self.evidence.tallies)
+        votes = pair_counts(self.evidence.tallies)
         while True:
             probes = self.values.get("probes", [])
-            tau, wanted = threshold.advance_search(sampler, probes, labels, self.settings.k)
+            tau, wanted = threshold.advance_search(sampler, probes, votes, self.settings.k)
             if not wanted:
                 break
             self.values["probes"] = [*probes, *map(list, wanted)]

@@ -11,14 +11,14 @@ import numpy as np
 
 from app.core.hod.candidates import Population
 from app.core.hod.training import POOL, Model
-from app.core.voting import Pair, pair
+from app.core.voting import Pair, Votes, pair
 
 SUBRANGES = 100
 STEP = 5
 LAST = SUBRANGES // 2
 """Below one half, the rules that prune inliers and outliers would overlap."""
 PAIRS_A_SUBRANGE = 4
-"""A subrange matches only if all of them do. On the paper's single pair, τ is close to a matter of chance."""
+"""A subrange matches unless one of them gets no tick at all. On the paper's single pair, τ is left to chance."""
 _TARGETS = 40
 
 
@@ -69,12 +69,12 @@ class Sampler:
 
 
 def advance_search(
-    sampler: Sampler, asked: Iterable[Iterable[int]], labels: Mapping[Pair, bool], k: int
+    sampler: Sampler, asked: Iterable[Iterable[int]], votes: Mapping[Pair, Votes], k: int
 ) -> tuple[float, list[tuple[int, int, int]]]:
     """τ so far and the pairs to ask about next: spare places take the subranges that may be needed later."""
     answers = defaultdict(list)
     for subrange, target, option in asked:
-        answers[subrange].append(labels[pair(target, option)])
+        answers[subrange].append(votes[pair(target, option)].same > 0)
 
     def matches(subrange: int) -> bool | None:
         if subrange in answers:

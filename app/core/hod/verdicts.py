@@ -33,17 +33,17 @@ class Findings:
         self.match = np.full(len(graph.candidates), NO_ROW)
         """The context inlier that the candidate matched."""
         for at in np.flatnonzero(self.shown).tolist():
-            labels = self._votes[graph.candidates[at]]
-            if matches := [inlier for inlier, votes in labels.items() if votes.match]:
-                self.verdict[at], self.match[at] = Verdict.INLIER, matches[0]
-            elif labels and not self._unasked(at):
+            match, unasked = self._examine(at)
+            if match != NO_ROW:
+                self.verdict[at], self.match[at] = Verdict.INLIER, match
+            elif self._votes[graph.candidates[at]] and not unasked:
                 self.verdict[at] = Verdict.OUTLIER
 
     def nodes(self, among: NDArray[np.bool_]) -> list[Node]:
         """Those of these candidates that are not yet resolved."""
         nodes = []
         for at in np.flatnonzero(among & (self.verdict == Verdict.UNDECIDED)).tolist():
-            inliers = self._unasked(at)
+            _, inliers = self._examine(at)
             green = self._green[at] and inliers[0] == self._graph.closest[at, 0]
             nodes.append(Node(int(self._graph.candidates[at]), inliers, green))
         return nodes
@@ -52,13 +52,22 @@ class Findings:
         """Whether a question shows any row of an accepted cluster; the admin may have refused them since."""
         return not self._vouching.isdisjoint([tally.target, *tally.options])
 
-    def _unasked(self, at: int) -> list[int]:
+    def _examine(self, at: int) -> tuple[int, list[int]]:
+        """The context inlier that a candidate has matched, or else NO_ROW and the rows it has yet to be set against."""
         votes = self._votes[self._graph.candidates[at]]
-        inliers = [inlier for inlier in self._graph.closest[at].tolist() if inlier != NO_ROW]
-        # Against the model's expectation, a split vote is too little: the same cluster is shown by another row.
-        if self._green[at] and votes.get(inliers[0], Votes()).same:
-            inliers.append(self._deputies[inliers[0]])
-        return [inlier for inlier in inliers if inlier not in votes]
+        closest = [inlier for inlier in self._graph.closest[at].tolist() if inlier != NO_ROW]
+        unasked = []
+        for inlier in dict.fromkeys([*closest, *filter(self._deputies.__contains__, votes)]):
+            shown = inlier
+            expected = self._green[at] and inlier == closest[0]
+            # A split vote is too little to overturn the model: the same cluster is shown again, by another row.
+            if inlier in votes and min(votes[inlier]) and votes[inlier].match != expected:
+                shown = self._deputies[inlier]
+            if shown not in votes:
+                unasked.append(shown)
+            elif votes[shown].match:
+                return inlier, []
+        return NO_ROW, unasked
 
 
 def derive_verdicts(

@@ -22,6 +22,14 @@ Db = orm.Session
 NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 """Table arguments for a model whose id goes into links, jobs or caches, which may outlive its row."""
 
+# Left to itself, a connection to a machine that has vanished waits for hours.
+_GIVE_UP_ON_SILENCE = {
+    "connect_timeout": "10",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "tcp_user_timeout": "30000",
+}
+
 # SQLite has one writer at a time, and its own waiting is a sleep of up to 100 ms. Threads queue here instead.
 _sqlite_writer = threading.Lock()
 
@@ -68,7 +76,7 @@ def now() -> datetime:
 def database_url() -> sa.URL:
     if address := settings().database_url:
         url = sa.make_url(address)
-        return url.set(drivername="postgresql+psycopg") if url.drivername in ("postgres", "postgresql") else url
+        return url.set(drivername="postgresql+psycopg", query={**_GIVE_UP_ON_SILENCE, **url.query})
     settings().data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
     return sa.URL.create("sqlite", database=str(settings().data_dir.resolve() / "outsift.db"))
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sqlalchemy import bindparam, delete, exists, func, select
+from sqlalchemy import Integer, bindparam, delete, exists, func, select
 
 from app.accounts.models import User
 from app.core.step import Method
@@ -18,7 +18,7 @@ from app.sessions.stepping import note_evidence, request_step
 from app.settings import settings
 
 # These run for every answer, so they are built once.
-_ME = bindparam("me")
+_ME = bindparam("me", type_=Integer)
 _HOLDS_OF_OTHERS = select(func.count()).where(
     Member.session_id == bindparam("session"), Member.user_id != _ME, Member.held_until > bindparam("now")
 )

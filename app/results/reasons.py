@@ -1,4 +1,4 @@
-"""Why a row stands out, in terms that an admin can check by eye: its nearest context inliers and the columns that differ.
+"""Why a row stands out, as an admin can check by eye: its nearest context inliers and the columns that differ.
 
 Cells are compared as the question page shows them: numbers by their place in the column, text by shared words.
 """
@@ -69,7 +69,7 @@ def _group_of(session: Session, cells: Sequence[str]) -> str | None:
 
 
 def _context_inliers(db: Db, session: Session, verdicts: Verdicts, groups: set[str | None]) -> Mapping[int, str | None]:
-    """Examples of the kinds that belong, with their groups: each kind's first, then as many more as there is room for."""
+    """Examples of the kinds that belong, with their groups: each kind's first, then more while there is room."""
     belonging = (
         kinds.of_session(session.id).filter_by(belongs=True).with_only_columns(SessionKind.examples, SessionKind.groups)
     )

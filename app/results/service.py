@@ -131,8 +131,8 @@ def comparisons(db: Db, session: Session, rows: Collection[int] | None = None) -
         side = select(row, PairLabel.question_id, other, *votes).where(PairLabel.session_id == session.id)
         sides.append(side if rows is None else side.where(row.in_(rows)))
     found: dict[int, list[Comparison]] = defaultdict(list)
-    for position, *label in db.execute(union_all(*sides).order_by("question_id")):
-        found[position].append(Comparison(*label))
+    for label in db.execute(union_all(*sides).order_by("question_id")):
+        found[label[0]].append(Comparison(*label[1:]))
     return found
 
 

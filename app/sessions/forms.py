@@ -19,8 +19,8 @@ def _one_name_a_line(names: Any) -> Any:
 
 
 class Team(BaseModel):
-    annotators: list[Id] = Field([], max_length=1000)
-    new_annotators: Annotated[list[Name], BeforeValidator(_one_name_a_line)] = Field([], max_length=1000)
+    annotators: list[Id] = Field(default=[], max_length=1000)
+    new_annotators: Annotated[list[Name], BeforeValidator(_one_name_a_line)] = Field(default=[], max_length=1000)
     """People to add on the spot. A name that exists means that person."""
 
 
@@ -34,15 +34,15 @@ class NewSession(Team):
     group_column: Annotated[str | None, BlankIsNone] = None
     method: Method = _DEFAULT.method
     pruning: Pruning = _DEFAULT.pruning
-    votes: int = Field(_DEFAULT.votes, ge=1, le=15)
+    votes: int = Field(default=_DEFAULT.votes, ge=1, le=15)
     stop_at_agreement: bool = False
-    k: int = Field(_DEFAULT.k, ge=1, le=9)
-    h: int = Field(_DEFAULT.h, ge=1, le=20)
+    k: int = Field(default=_DEFAULT.k, ge=1, le=9)
+    h: int = Field(default=_DEFAULT.h, ge=1, le=20)
     budget: QuestionCount = None
     check_every_outlier: bool = False
-    neighbours: int = Field(_DEFAULT.neighbours, ge=2, le=100)
-    beta: float = Field(_DEFAULT.beta, gt=1, le=100)
-    candidate_share: float = Field(_DEFAULT.candidate_share, gt=0, le=0.5)
+    neighbours: int = Field(default=_DEFAULT.neighbours, ge=2, le=100)
+    beta: float = Field(default=_DEFAULT.beta, gt=1, le=100)
+    candidate_share: float = Field(default=_DEFAULT.candidate_share, gt=0, le=0.5)
     seed: Id = _DEFAULT.seed
 
     @field_validator("votes")
@@ -54,6 +54,14 @@ class NewSession(Team):
 
     def method_settings(self) -> MethodSettings:
         return MethodSettings(**self.model_dump(include=set(MethodSettings.__dataclass_fields__)))
+
+
+class Wording(BaseModel):
+    """The settings page's form, where a field left empty means no text rather than no change."""
+
+    name: Name
+    meaning: Prose = ""
+    guidelines: Prose = ""
 
 
 class SessionChange(BaseModel):

@@ -15,7 +15,7 @@ from app.web.templating import redirect, render
 
 def render_session(request: Request, db: Db, session: Session, template: str, /, **context: Any) -> Response:
     """Render a template that extends sessions/layout.html."""
-    shared = {
+    shared: dict[str, Any] = {
         "session": session,
         "dataset": find(db, Dataset, session.dataset_id),
         "state": queue.status(db, session),

@@ -11,7 +11,7 @@ from app.db import find, reading, writing
 from app.fields import Id
 from app.questions import quality, queue
 from app.sessions import progress, service, team
-from app.sessions.forms import KeepLooking, NewSession, SessionChange, Team
+from app.sessions.forms import KeepLooking, NewSession, SessionChange, Team, Wording
 from app.sessions.layout import invite_or_go, render_session
 from app.sessions.models import Session
 from app.web.templating import redirect, render
@@ -22,8 +22,8 @@ router = APIRouter(prefix="/sessions", dependencies=ADMIN)
 @router.get("/new")
 def new_session_page(request: Request, dataset: Id) -> Response:
     with reading() as db:
-        context = {"dataset": datasets.ready(db, dataset), "people": accounts.people(db)}
-    return render(request, "sessions/new.html", default=NewSession(dataset_id=dataset), **context)
+        ready, people = datasets.ready(db, dataset), accounts.people(db)
+    return render(request, "sessions/new.html", default=NewSession(dataset_id=dataset), dataset=ready, people=people)
 
 
 @router.post("")
@@ -48,10 +48,17 @@ def settings_page(request: Request, session_id: Id) -> Response:
         return render_session(request, db, find(db, Session, session_id), "sessions/settings.html")
 
 
-@router.post("/{session_id}")
-def change_session(request: Request, session_id: Id, changes: Annotated[SessionChange, Form()]) -> Response:
+@router.post("/{session_id}/settings")
+def reword_session(request: Request, session_id: Id, wording: Annotated[Wording, Form()]) -> Response:
     with writing() as db:
-        service.change(db, session_id, changes)
+        service.change(db, session_id, SessionChange(**wording.model_dump()))
+    return redirect(request, f"/sessions/{session_id}")
+
+
+@router.post("/{session_id}/pause")
+def pause_session(request: Request, session_id: Id, paused: bool) -> Response:
+    with writing() as db:
+        service.change(db, session_id, SessionChange(paused=paused))
     return redirect(request, f"/sessions/{session_id}")
 
 

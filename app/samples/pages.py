@@ -26,5 +26,5 @@ def start_sample(request: Request, admin: Admin, sample: Sample, dataset_id: Id)
         if status is Status.FAILED:
             return redirect(request, f"/datasets/{dataset_id}")
         if sample is Sample.TABLE:
-            return redirect(request, f"/sessions/{service.start_session(db, admin, dataset_id).id}/work")
+            return redirect(request, f"/sessions/{service.start_session(db, admin, dataset_id).id}")
         return redirect(request, f"/scans/{service.start_scan(db, dataset_id).id}")

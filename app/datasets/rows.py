@@ -38,7 +38,7 @@ def rows_at(db: Db, dataset_id: int, positions: Iterable[int]) -> dict[int, list
 
 def stream(dataset: Dataset, positions: Iterable[int]) -> Iterator[tuple[int, list[str]]]:
     """These rows in this order, holding few at a time and no transaction in between."""
-    for batch in batched(map(int, positions), min(5000, _BLOCKS_A_QUERY * dataset.block_rows)):
+    for batch in batched(map(int, positions), min(1000, _BLOCKS_A_QUERY * dataset.block_rows)):
         with reading() as db:
             found = _rows_at(db, dataset, batch)
         yield from ((position, found[position]) for position in batch)
@@ -74,16 +74,17 @@ def load_table(dataset_id: int, types: Sequence[ColumnType]) -> Table:
 
 def load_columns(dataset: Dataset, indexes: Sequence[int]) -> list[Sequence[str]]:
     """All cells of these columns. Where cells repeat, equal ones share one string."""
-    described = dataset.columns
+    repeats = [column.profile.distinct < 0.7 for column in dataset.columns]
     columns: list[list[str]] = [[] for _ in indexes]
     shared: dict[str, str] = {}
     for starts in batched(range(0, dataset.rows, dataset.block_rows), _BLOCKS_A_QUERY):
         with reading() as db:
             blocks = sorted(_blocks(db, dataset, starts))
-        transposed = list(zip(*(row for _, content in blocks for row in orjson.loads(content)), strict=True))
-        for column, index in zip(columns, indexes, strict=True):
-            cells = transposed[index]
-            column += map(shared.setdefault, cells, cells) if described[index].profile.distinct < 0.7 else cells
+        for _, content in blocks:
+            transposed = list(zip(*orjson.loads(content), strict=True))
+            for column, index in zip(columns, indexes, strict=True):
+                cells = transposed[index]
+                column += map(shared.setdefault, cells, cells) if repeats[index] else cells
     return list(columns)
 
 

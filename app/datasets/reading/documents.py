@@ -1,5 +1,6 @@
 """Folders of documents, in a ZIP or a directory, as a table with a row for each document."""
 
+import io
 import os
 import posixpath
 from collections.abc import Callable, Iterator
@@ -57,7 +58,7 @@ def read_directory(root: Path, limits: Limits) -> Source:
         folders[:] = [name for name in folders if not _is_clutter(name)]
         for path in filter(Path.is_file, (Path(folder, name) for name in names)):
             relative = PurePosixPath(storable(path.relative_to(root).as_posix()))
-            files.append(_File(relative, path.stat().st_size, partial(path.open, "rb")))
+            files.append(_File(relative, path.stat().st_size, partial(io.FileIO, path)))
         limits.check_documents(len(files))
     return _read_files(files, limits)
 

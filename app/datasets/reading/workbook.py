@@ -34,7 +34,9 @@ def read_workbook(file: IO[bytes], layout: Layout, limits: Limits) -> Source:
 
     def records() -> Iterator[Record]:
         nonlocal done
-        for done, row in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.height else (), 1):
+        if not sheet.height:
+            return
+        for done, row in enumerate(sheet.iter_rows(preserve_errors=True), 1):
             yield done, [cell if isinstance(cell, str) else _as_text(cell) for cell in row]
 
     source = Source("workbook", Layout(sheet=sheet.name), lambda: done / (sheet.total_height + 1), sheets=names)

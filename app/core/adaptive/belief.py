@@ -38,6 +38,8 @@ class Belief:
     """The likeliest group on the side of the point's verdict, or -1."""
     remoteness: Floats
     """The length of the path to the nearest other labelled point."""
+    deferred: Mask
+    """The points that look like a kind which awaits the admin, whose word will settle them for nothing."""
 
     @property
     def flagged(self) -> Mask:
@@ -88,14 +90,16 @@ def believe(
             evidence[group.members[0]] = -CERTAIN if group.belongs else CERTAIN
     evidence[list(overruled)] = np.where(list(overruled.values()), -CERTAIN, CERTAIN)
 
-    prior, remoteness, nearest_outlier = _suspicion(space, evidence, examples, rng)
+    pending = np.append([bool(group.shown) and not group.reviewed for group in groups], False).astype(bool)
+    deferred = (pending[looks] | pending[member]) & (evidence > -TELLING)
+    prior, remoteness = _suspicion(space, np.where(deferred, 0, evidence), examples, rng)
     outlier = expit(prior + evidence)
     likeliest = np.full(len(space), -1)
     if len(groups):
         looks[ticks[np.arange(len(space)), looks] < 0] = -1
         looks = np.where((member >= 0) & ~belongs[member], member, looks)
         likeliest = np.where(outlier > 0.5, looks, (share * belongs).argmax(axis=1) if belongs.any() else -1)
-    return Belief(outlier, evidence, share, ticks, likeliest, remoteness)
+    return Belief(outlier, evidence, share, ticks, likeliest, remoteness, deferred)
 
 
 def _ticks(weights: Mapping[Pair, float], member: Points, groups: int) -> Floats:
@@ -135,14 +139,20 @@ def _resemblance(
     resemblance = softmax(logits, axis=1)
     belongs = np.array([group.belongs for group in groups])
     inlier = resemblance[:, belongs].sum(axis=1, keepdims=True) + 1e-12
-    resemblance[:, belongs] += MISLEADING * inlier / max(1, belongs.sum())
+    tested = tested[belongs[label[tested]]]
+    rates = np.geomspace(0.005, 0.5, 30)[:, None]
+    right = resemblance[tested, label[tested]] / inlier[tested, 0]
+    fit = np.log((1 - rates) * right + rates / max(1, belongs.sum())).sum(axis=1) + (2 * np.log(rates) + 12 * np.log1p(-rates))[:, 0]
+    rate = rates[fit.argmax(), 0]
+    resemblance[:, belongs] *= 1 - rate
+    resemblance[:, belongs] += rate * inlier / max(1, belongs.sum())
     resemblance[:, ~belongs] += 1e-3
     return resemblance / resemblance.sum(axis=1, keepdims=True)
 
 
 def _suspicion(
     space: Space, evidence: Floats, examples: Mask, rng: np.random.Generator
-) -> tuple[Floats, Floats, Points]:
+) -> tuple[Floats, Floats]:
     """The log-odds that each point is an outlier by looks alone."""
     inlier, outlier = evidence <= -TELLING, evidence >= DAMNING
     to_inlier, to_outlier = space.reach(np.flatnonzero(inlier)), space.reach(np.flatnonzero(outlier))
@@ -154,6 +164,7 @@ def _suspicion(
         "base": (np.ones(len(space)), -2.0, 1.5),
         "odd": (space.oddness, 0.5, 0.4),
         "far": (_standardised(far), 0.5, 0.4),
+        "apart": (_standardised(far - np.log(space.spacing)), 0.3 if space.sparse is None else 0.0, 0.4),
         "nearer": (np.tanh(far - np.log(to_outlier.distance.clip(1e-6, 1e9))), 1.5, 0.7),
     }
     if space.numeric.size and len(known):
@@ -172,7 +183,7 @@ def _suspicion(
     tested = np.flatnonzero((evidence != 0) & ~examples)
     sides = np.array([0.0, 1.0])
     fitted = learners.blend(values.T[tested, None] * sides[:, None], evidence[tested, None] * sides, usual, spread)
-    return (fitted @ values).clip(-7, 7), np.minimum(to_inlier.distance, to_outlier.distance), to_outlier.source
+    return (fitted @ values).clip(-7, 7), np.minimum(to_inlier.distance, to_outlier.distance)
 
 
 def _thinned(points: Points, labels: Points, rng: np.random.Generator) -> Points:

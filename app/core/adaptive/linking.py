@@ -107,7 +107,7 @@ def _tried(now: Situation, unexplained: np.ndarray) -> Mask:
 
 def _kinds_may_be_missing(now: Situation) -> bool:
     """Good and Turing's argument: kinds that the admin met just once suggest others that they have not met."""
-    return any(group.belongs and len(group.shown) == 1 for group in now.groups)
+    return bool(now.belongs.sum() != 1)
 
 
 def _between(now: Situation) -> tuple[Floats, np.ndarray]:

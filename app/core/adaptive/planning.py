@@ -26,13 +26,13 @@ class Offer:
     """The part of that on points which people have begun on, or have to check."""
 
 
-def offers(now: Situation, wanted: int, rng: np.random.Generator) -> list[Offer]:
+def offers(now: Situation, wanted: int, scouted) -> list[Offer]:
     """Questions with no option in common, the best first."""
     if not now.groups:
         return []
     k = now.settings.k
     doubt, owed = _doubt(now)
-    points = _shortlist(now, doubt, owed, wanted * k, rng)
+    points = _shortlist(now, doubt, owed, wanted * k, scouted)
     worth = doubt[points, None] * _openings(now, points)
     points, worth = points[worth.any(axis=1)], worth[worth.any(axis=1)]
     found = _against_groups(now, points, worth, owed) + _against_points(now, points, worth, owed)
@@ -55,11 +55,11 @@ def _doubt(now: Situation) -> tuple[Floats, np.ndarray]:
     if now.settings.check_every_outlier:
         unchecked = belief.flagged & ~now.checked
         doubt[unchecked], owed[unchecked] = 10.0, True
-    doubt[now.among(now.reading.unanswered)] = 0
+    doubt[now.among(now.reading.unanswered) | belief.deferred] = 0
     return doubt, owed
 
 
-def _shortlist(now: Situation, doubt: Floats, owed: np.ndarray, boxes: int, rng: np.random.Generator) -> Points:
+def _shortlist(now: Situation, doubt: Floats, owed: np.ndarray, boxes: int, scouted) -> Points:
     """The points worth a look. Lowers the doubt of those in a crowd, and raises that of the ones to explore."""
     length = max(4 * boxes, 3 * now.settings.k * len(now.groups))
     ranked = np.argsort(-doubt, kind="stable")[: 4 * length]
@@ -70,10 +70,8 @@ def _shortlist(now: Situation, doubt: Floats, owed: np.ndarray, boxes: int, rng:
         else:
             crowded[now.space.neighbours[point]] = True
     ranked = ranked[np.argsort(-doubt[ranked], kind="stable")[:length]]
-    unseen = np.flatnonzero(~now.asked & (now.belief.evidence == 0))
-    odds = now.belief.remoteness[unseen].clip(max=1e9) * now.space.counts[unseen]
-    explorers = unseen[np.argsort(-odds / rng.exponential(size=len(unseen)))[: round(EXPLORING * boxes)]]
-    doubt[explorers] = np.maximum(doubt[explorers], doubt[ranked[min(boxes // 2, len(ranked) - 1)]])
+    explorers = np.array(list(scouted), np.intp)
+    doubt[explorers] = np.maximum(doubt[explorers], doubt[ranked[min(boxes // 3, len(ranked) - 1)]])
     return np.union1d(ranked, explorers)
 
 

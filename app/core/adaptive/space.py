@@ -44,6 +44,8 @@ class Space:
     neighbours: NDArray[np.int32]
     graph: csr_array
     """Edges weigh their squared length, so that a shortest path keeps to dense regions."""
+    spacing: Floats
+    """The squared distance to the third neighbour, kept clear of zero."""
     oddness: Floats
     """The detectors' mean rank, as a normal score."""
 
@@ -82,6 +84,7 @@ def _build(features: Features) -> Space:
     vectors = features.vectors[distinct]
     ranks = features.ranks().mean(axis=0)[distinct]
     neighbours = features.graph().indices[:, :LINKS] if len(rows) > 1 else np.zeros((1, 1), np.int32)
+    spacing = np.square(vectors - vectors[neighbours[:, :3][:, -1]]).sum(axis=1)
     return Space(
         rows,
         point,
@@ -92,6 +95,7 @@ def _build(features: Features) -> Space:
         [_rarities(block.incidence[distinct]) for block in features.blocks if isinstance(block, Tokens)],
         neighbours,
         _graph(vectors, neighbours),
+        spacing + np.quantile(spacing, 0.1) + 1e-9,
         ndtri((np.searchsorted(np.sort(ranks), ranks) + 0.5) / len(rows)),
     )
 

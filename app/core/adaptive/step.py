@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtr
 
-from app.core.adaptive import linking, planning, review, stopping
+from app.core.adaptive import linking, planning, review, scouting, stopping
 from app.core.adaptive.belief import believe
 from app.core.adaptive.budget import questions_left
 from app.core.adaptive.evidence import read
@@ -38,13 +38,14 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
     if evidence.extensions != memory.extensions:
         memory.resumed_at, memory.lulls = len(memory.guesses), 0
     memory.approved, memory.extensions = approved, evidence.extensions
+    scouted = {}
     unanswered = [tally.id for tally in evidence.tallies if not tally.answers]
     searching = stopping.searching(now, memory)
     withdraw = unanswered if redirected else []
-    ask = [] if withdraw or memory.lulls > stopping.MAX_LULLS else _round(now, memory, evidence, searching, rng)
+    ask = [] if withdraw or memory.lulls > stopping.MAX_LULLS else _round(now, memory, evidence, searching, scouted)
     ask = ask[: questions_left(settings, evidence)]
     fresh = dict.fromkeys(p for question in ask for p in (question.target, *question.options) if not now.asked[p])
-    memory.guesses += [(p, bool(now.belief.flagged[p])) for p in fresh if not now.belief.evidence[p]]
+    memory.guesses += [(p, bool(now.belief.flagged[p]), scouted.get(p, scouting.MODEL)) for p in fresh if not now.belief.evidence[p]]
     if not ask and not withdraw:
         stopping.note_lull(memory, evidence.tallies)
     memory.examples += review.new_kinds(now, memory)
@@ -75,7 +76,7 @@ def _first_review(space: Space, settings: MethodSettings, memory: Memory, eviden
 
 
 def _round(
-    now: Situation, memory: Memory, evidence: Evidence, searching: bool, rng: np.random.Generator
+    now: Situation, memory: Memory, evidence: Evidence, searching: bool, scouted
 ) -> list[Question]:
     if not evidence.tallies and (ask := linking.opening(now)):
         return ask
@@ -86,11 +87,12 @@ def _round(
     ask += f
     size = round(max(2, stopping.patience(now, memory) / now.settings.k / 3, GROWTH * len(evidence.tallies)))
     size -= sum(not tally.answers for tally in evidence.tallies)
+    scouted.update(scouting.scout(now, memory, max(size, 1) * now.settings.k))
     worthwhile = stopping.worthwhile(now)
     pairs = {frozenset((q.target, option)) for q in ask for option in q.options}
     offers = [
         offer.question
-        for offer in planning.offers(now, max(size, 1), rng)
+        for offer in planning.offers(now, max(size, 1), scouted)
         if (searching or offer.owed >= worthwhile)
         and pairs.isdisjoint(frozenset((offer.question.target, option)) for option in offer.question.options)
     ][: max(size, 0)]

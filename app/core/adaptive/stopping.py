@@ -12,6 +12,7 @@ from app.core.step import Tally
 PATIENCE = 1.3
 """Times the root of the number of points: how many of the latest ones asked about are looked back on."""
 MAX_LULLS = 6
+SURE = 2.8
 
 
 def patience(now: Situation, memory: Memory) -> int:
@@ -27,16 +28,16 @@ def worthwhile(now: Situation) -> float:
 def searching(now: Situation, memory: Memory) -> bool:
     """Whether points that nobody has seen are still worth asking about."""
     window = patience(now, memory)
-    waiting = now.among(now.reading.unanswered)
-    latest = [(p, guess) for p, guess in memory.guesses[memory.resumed_at :] if now.asked[p] and not waiting[p]][
-        -window:
-    ]
-    if len(latest) < window:
-        return True
-    points, guesses = (np.array(part) for part in zip(*latest, strict=True))
-    overturned = np.abs(now.belief.outlier[points] - guesses)
-    mended = (overturned > 0.5) @ np.sqrt(now.space.counts[points])
-    return bool(mended * now.settings.k / window >= worthwhile(now))
+    mended, _ = surprises(now, memory.guesses[memory.resumed_at :])
+    return bool(len(mended) < window or mended[-window:].mean() * now.settings.k >= worthwhile(now))
+
+
+def surprises(now: Situation, guesses):
+    points, flagged, scouts = np.array(guesses, np.intp).reshape(-1, 3).T
+    answered = now.belief.ticks[points].any(axis=1)
+    sure = np.abs(now.belief.evidence[points]) > SURE
+    overturned = (now.belief.flagged[points] != flagged) & (sure | ~now.belief.flagged[points])
+    return (overturned * np.sqrt(now.space.counts[points]))[answered], scouts[answered]
 
 
 def note_lull(memory: Memory, tallies: Sequence[Tally]) -> None:

@@ -38,7 +38,7 @@ class MethodSettings:
     votes: int = 3
     pruning: Pruning = Pruning.AUDITED
     budget: int | None = None
-    """The most questions that `adaptive` may ask."""
+    """The most questions that `adaptive` may ask in all. The session raises it when the admin says "keep looking"."""
     check_every_outlier: bool = False
     neighbours: int = 40
     """K of the KNN and LOF detectors."""

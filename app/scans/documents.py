@@ -64,8 +64,8 @@ def listed(db: Db, scan: Scan, overview: Overview, selection: Selection, offset:
     return EntryList(documents=shown, total=len(rows) if complete else None)
 
 
-def entries(db: Db, scan: Scan, overview: Overview, rows: Sequence[int], *, whole: bool = False) -> list[Entry]:
-    """These documents, each with the opening of its text or the whole."""
+def entries(db: Db, scan: Scan, overview: Overview, rows: Sequence[int], *, whole: int | None = None) -> list[Entry]:
+    """These documents, each with the opening of its text; the row `whole` gets all of it."""
     dataset = ready(db, scan.dataset_id)
     cells, text = rows_at(db, dataset.id, rows), dataset.names.index(scan.text_column)
     stored = db.scalars(select(Document).filter_by(scan_id=scan.id).where(Document.row.in_(rows)))
@@ -82,7 +82,7 @@ def entries(db: Db, scan: Scan, overview: Overview, rows: Sequence[int], *, whol
         Entry(
             row=row,
             path=cells[row][dataset.names.index("path")] if dataset.format == "documents" else None,
-            text=cells[row][text] if whole else opening(cells[row][text]),
+            text=cells[row][text] if row == whole else opening(cells[row][text]),
             folder=overview.name_of(overview.folder[row]),
             type=TYPE_NAMES[overview.type[row]],
             suggested_folder=overview.name_of(overview.suggested[row]),
@@ -100,8 +100,7 @@ def entries(db: Db, scan: Scan, overview: Overview, rows: Sequence[int], *, whol
 def document(db: Db, scan: Scan, overview: Overview, row: int) -> DocumentOut:
     overview.check_row(row)
     stored = db.get_one(Document, (scan.id, row))
-    [entry] = entries(db, scan, overview, [row], whole=True)
-    nearest = entries(db, scan, overview, [other for other, _ in stored.nearest])
+    entry, *nearest = entries(db, scan, overview, [row, *(other for other, _ in stored.nearest)], whole=row)
     return DocumentOut(
         **dict(entry),
         nearest=[

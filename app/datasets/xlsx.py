@@ -30,7 +30,7 @@ _SHEET_START = (
     '<sheetFormatPr defaultColWidth="20" defaultRowHeight="15"/><sheetData>'
 )
 
-# Style n + 1 shows a number with n decimals, as it was typed. Text has the text format, so editing it runs nothing.
+# Style n + 1 shows a number with n decimals, as it was typed. Text is marked as quoted, so editing it runs nothing.
 _TEXT_STYLE, _HEADER_STYLE = _DIGITS + 1, _DIGITS + 2
 _FONT = '<sz val="11"/><name val="Calibri"/>'
 _STYLES = (
@@ -64,18 +64,19 @@ class _Pipe(io.RawIOBase):
 def encode(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
     """Rows past a sheet's capacity go on to the next sheet, under the same header."""
     pipe = _Pipe()
-    heading = f"{_SHEET_START}<row>{''.join(_text(name, _HEADER_STYLE) for name in header)}</row>".encode()
-    remaining = (f"<row>{''.join(map(_cell, row))}</row>".encode() for row in rows)
+    letters = [_letters(index) for index in range(len(header))]
+    names = "".join(_text(f"{letter}1", name, _HEADER_STYLE) for letter, name in zip(letters, header, strict=True))
+    remaining = iter(rows)
     row = next(remaining, None)
     sheets = 0
     with ZipFile(pipe, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        while row or not sheets:
+        while row is not None or not sheets:
             sheets += 1
             with archive.open(f"xl/worksheets/sheet{sheets}.xml", "w") as sheet:
-                piece, count, size = bytearray(heading), 1, 0
-                while row and count < SHEET_ROWS and size < _SHEET_BYTES:
-                    piece += row
-                    row, count = next(remaining, None), count + 1
+                piece, number, size = bytearray(f'{_SHEET_START}<row r="1">{names}</row>'.encode()), 2, 0
+                while row is not None and number <= SHEET_ROWS and size < _SHEET_BYTES:
+                    piece += _row(str(number), letters, row)
+                    row, number = next(remaining, None), number + 1
                     if len(piece) > _PIECE_BYTES:
                         size += sheet.write(piece)
                         piece.clear()
@@ -86,18 +87,27 @@ def encode(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[byt
     yield pipe.take()
 
 
-def _cell(text: str) -> str:
-    if not text:
-        return "<c/>"
+def _letters(index: int) -> str:
+    """A column's name: A to Z, then AA."""
+    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def _row(number: str, letters: Sequence[str], texts: Sequence[str]) -> bytes:
+    cells = [_cell(letter + number, text) for letter, text in zip(letters, texts, strict=True) if text]
+    return f'<row r="{number}">{"".join(cells)}</row>'.encode()
+
+
+def _cell(address: str, text: str) -> str:
     if len(text) <= _DIGITS and (number := _NUMBER.fullmatch(text)):
-        return f'<c s="{len(number[1] or "") + 1}"><v>{text}</v></c>'
-    return _text(text, _TEXT_STYLE)
+        return f'<c r="{address}" s="{len(number[1] or "") + 1}"><v>{text}</v></c>'
+    return _text(address, text, _TEXT_STYLE)
 
 
-def _text(text: str, style: int) -> str:
+def _text(address: str, text: str, style: int) -> str:
     if len(text) > CELL_LENGTH // 2 and len(units := text.encode("utf-16-le")) > 2 * CELL_LENGTH:
         text = units[: 2 * (CELL_LENGTH - len(CUT))].decode("utf-16-le", "ignore") + CUT
-    return f'<c s="{style}" t="inlineStr"><is><t xml:space="preserve">{_SPECIAL.sub(_escape, text)}</t></is></c>'
+    escaped = _SPECIAL.sub(_escape, text)
+    return f'<c r="{address}" s="{style}" t="inlineStr"><is><t xml:space="preserve">{escaped}</t></is></c>'
 
 
 def _escape(match: re.Match[str]) -> str:

@@ -56,6 +56,8 @@ def test_any_text_survives_excel(texts):
 
 
 def test_excel_limits_are_kept(monkeypatch):
+    wide = [f"c{n}" for n in range(800)]
+    assert sheets(wide, [wide]) == [[wide, wide]]
     monkeypatch.setattr(xlsx, "SHEET_ROWS", 3)
     assert sheets(["n"], [[n] for n in range(4)]) == [[["n"], [0], [1]], [["n"], [2], [3]]]
     assert sheets(["n"], []) == [[["n"]]]

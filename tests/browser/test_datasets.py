@@ -1,0 +1,40 @@
+from playwright.sync_api import expect
+
+from tests.support.browser import assert_accessible
+
+STOCK = "Stock list\nsku;label;price\n" + "".join(f"{n:03};Kessel Größe {n};{n},50\n" for n in range(40))
+
+
+def test_an_admin_uploads_corrects_renames_and_deletes(server, visit):
+    page = visit(server, server.admin, "/datasets")
+    file = {"name": "stock.csv", "mimeType": "text/csv", "buffer": STOCK.encode("cp1252")}
+    page.get_by_label("File").set_input_files(file)
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_text("40 rows, 3 columns")).to_be_visible()
+    expect(page.get_by_text("decimal commas")).to_be_visible()
+    assert_accessible(page)
+
+    page.get_by_label("price").select_option("Category")
+    expect(page.get_by_text("Saved")).to_be_visible()
+    page.get_by_role("link", name="Next").click()
+    expect(page.get_by_role("cell", name="Kessel Größe 15")).to_be_visible()
+    page.reload()
+    expect(page.get_by_label("price")).to_have_value("category")
+
+    page.get_by_label("Header row").fill("1")
+    page.get_by_role("button", name="Read again").click()
+    expect(page.get_by_text("Line 2 has 3 cells, but the table has 1 column")).to_be_visible()
+    assert_accessible(page)
+    page.get_by_label("Header row").fill("")
+    page.get_by_label("Separator").select_option("Tab")
+    page.get_by_role("button", name="Read again").click()
+    expect(page.get_by_text("41 rows, 1 column")).to_be_visible()
+
+    page.get_by_role("button", name="Rename").click()
+    page.get_by_role("textbox", name="Name").fill("Kettles in stock")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Kettles in stock")).to_be_visible()
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(page.get_by_role("heading", name="Datasets")).to_be_visible()
+    expect(page.get_by_text("Kettles in stock")).to_have_count(0)

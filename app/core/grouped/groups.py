@@ -1,6 +1,6 @@
 """The group column as numbers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,13 +16,18 @@ NONE = -1
 """Stands where there is no row, group or kind."""
 
 
-class Groups:
-    """Names that differ only in case or spaces are one group. Rows with a blank name are gathered in one too."""
+def _loosely(name: str) -> str:
+    return " ".join(fold(name).split())
 
-    def __init__(self, cells: Sequence[str]) -> None:
+
+class Groups:
+    """Names with one `key` are one group: by default, whatever their case and spacing. So are the blank ones."""
+
+    def __init__(self, cells: Sequence[str], key: Callable[[str], str] = _loosely) -> None:
+        self._key = key
         codes, spellings = factorise(cells)
-        merged, keys = factorise([_key(spelling) for spelling in spellings])
-        self._codes = {key: code for code, key in enumerate(keys)}
+        merged, keys = factorise([key(spelling) for spelling in spellings])
+        self._codes = {name: code for code, name in enumerate(keys)}
         self.of: Rows = merged[codes].astype(np.intp)
         self.names = [spellings[first].strip() for first in np.unique(merged, return_index=True)[1]]
         self.sizes = np.bincount(self.of)
@@ -41,7 +46,7 @@ class Groups:
         return self._sorted[self._starts[group] : self._starts[group + 1]]
 
     def named(self, name: str | None) -> int:
-        key = _key(name or "")
+        key = self._key(name or "")
         return self._codes.get(key, NONE) if key else NONE
 
     def mean(self, values: Floats, prior_rows: float = 0.0) -> Floats:
@@ -55,7 +60,3 @@ def ranks_within(keys: Rows, values: Floats) -> Rows:
     ranks = np.empty_like(order)
     ranks[order] = np.arange(len(order)) - np.searchsorted(keys[order], keys[order])
     return ranks
-
-
-def _key(name: str) -> str:
-    return " ".join(fold(name).split())

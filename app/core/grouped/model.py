@@ -12,7 +12,7 @@ from scipy.special import expit
 from app.core.grouped.groups import Floats, Rows
 from app.core.grouped.signals import USUAL_LOG_ODDS, Signals
 
-P = dict(level=1.5, signal=0.5, scale=0.3, echo=0.5, echo0=0.3)
+P = dict(level=3, signal=0.5, scale=0.6, echo=0.5, echo0=0.3)
 
 
 def log_odds(signals: Signals, rows: Rows, votes: Floats) -> Floats:

@@ -51,7 +51,7 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
 def _job(features: Features, settings: MethodSettings, state: State, evidence: Evidence) -> Job:
     cells = features.table.groups or ()
     if "suspects" in state.arrays:
-        trust = given_trust(Groups(cells), state)
+        trust = given_trust(cells, state)
         return Suspects(Situation.read(settings, evidence, Memory.load(state, trust.founders), trust), state)
     if features not in _studied:
         signals = Signals(features, groups := Groups(cells))

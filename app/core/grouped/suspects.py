@@ -1,5 +1,7 @@
 """The job of a verification: to set given suspects against their own group, and then against a suggested one."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import expit, logit
 
@@ -15,7 +17,9 @@ _PRIOR = logit([0.25, 0.75])
 """The log-odds that a suspect is of its own group, and if not, of the suggested one."""
 
 
-def given_trust(groups: Groups, state: State) -> Trust:
+def given_trust(cells: Sequence[str], state: State) -> Trust:
+    """The scan's trust, over the scan's folders: to a scan, names that differ in case are different folders."""
+    groups = Groups(cells, key=str.strip)
     excluded = groups.blank.copy()
     excluded[state.arrays["suspects"]] = True
     log_odds = logit(state.arrays["trust"].astype(float).clip(1e-9, 1 - 1e-9))

@@ -38,7 +38,10 @@ def test_the_counts_tell_checked_rows_from_inferred_and_unseen_ones(people):
     by_admin = {line["outsift_row"] for line in exported if line["outsift_decided_by"] == "admin"}
     for decider in ("annotators", "admin", "model"):
         assert counts[f"by_{decider}"] == sum(line["outsift_decided_by"] == decider for line in exported)
-    assert counts["never_shown"] == len(exported) - len(shown | by_admin)
+    reviewed = {
+        str(row["row"]) for kind in people.admin.api("GET", f"{people.path}/kinds")["kinds"] for row in kind["examples"]
+    }
+    assert counts["never_shown"] == len(exported) - len(shown | by_admin | reviewed)
 
 
 def test_outliers_are_searched_and_paged(people):
@@ -71,7 +74,9 @@ def test_the_cleaned_table_is_the_file_without_its_outliers(people):
 @pytest.mark.parametrize("file", ["export.{}?rows=all", "answers.{}", "pair-labels.{}"])
 def test_excel_holds_what_csv_holds(people, file):
     content = people.admin.get(f"/api/v1{people.path}/{file.format('xlsx')}").content
-    header, *rows = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0).to_python()
+    header, *rows = (
+        CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False).get_sheet_by_index(0).to_python()
+    )
     lines = people.export(file.format("csv"))
     assert header == list(lines[0])
     assert len(rows) == len(lines)

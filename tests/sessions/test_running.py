@@ -1,6 +1,7 @@
 """Whole sessions, with a real worker."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from sqlalchemy import select
@@ -18,7 +19,7 @@ def voters(people):
 
 @pytest.mark.parametrize("method", ["adaptive", "hod"])
 def test_a_session_finds_the_outliers_with_three_votes_on_each_question(server, method):
-    people = People.start(server, method=method)
+    people = People.start(server, method=method, pruning="off")
     session = people.play()
 
     assert people.outliers() == people.true_outliers
@@ -59,9 +60,7 @@ def test_setting_a_saboteur_aside_puts_the_verdicts_right(server):
     people = People.start(server, team=1, votes=1, method="hod", pruning="off")
     people.play(until=lambda session: session["stage"] == "selection" and session["status"] == "asking")
     [saboteur] = people.annotators
-    while question := people.next(saboteur):
-        people.answer(saboteur, question, [option["row"] for option in question["options"]])
-    people.play()
+    replace(people, kinds=["all alike"] * len(people.kinds)).play()
     assert people.outliers() != people.true_outliers
 
     people.annotators = [server.person()]

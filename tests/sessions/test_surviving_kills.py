@@ -54,7 +54,9 @@ def test_a_sigkill_in_the_transition_of_every_stage_changes_nothing(stage, metho
     request = {"dataset_id": staged.session()["dataset_id"], "annotators": [staged.annotators[0].user_id]}
     histories = []
     for killing in (False, True):
-        session_id = staged.admin.api("POST", "/sessions", request | {"votes": 1, "method": method})["id"]
+        session_id = staged.admin.api("POST", "/sessions", request | {"votes": 1, "method": method, "pruning": "off"})[
+            "id"
+        ]
         people = WithoutWorker(staged.admin, staged.annotators, session_id, staged.kinds)
         people.server, people.killing, people.killed_at = staged.server, killing, []
         people.play()
@@ -66,7 +68,7 @@ def test_a_sigkill_in_the_transition_of_every_stage_changes_nothing(stage, metho
 
 def test_a_server_killed_whenever_people_have_moved_a_stage_on_carries_on_by_itself(private_server):
     server = private_server()
-    undisturbed, people = (People.start(server, team=1, votes=1, method="hod") for _ in range(2))
+    undisturbed, people = (People.start(server, team=1, votes=1, method="hod", pruning="off") for _ in range(2))
     undisturbed.play()
     killed_at = set()
 

@@ -1,0 +1,96 @@
+"""The admin's journeys through a running and a finished session."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.people import People, catalogue
+
+
+def confirm(page, label):
+    page.get_by_role("dialog").get_by_role("button", name=label).click()
+
+
+def test_the_overview_follows_the_session_without_a_reload(server, visit):
+    people = People.start(server, team=1, votes=1)
+    people.until_asking()
+    page = visit(server, server.admin, people.path)
+    expect(page.get_by_role("heading", name=f"Waiting for {people.annotators[0].name}")).to_be_visible()
+
+    page.get_by_role("button", name="Pause").click()
+    expect(page.get_by_role("heading", name="Paused")).to_be_visible()
+    assert people.next(people.annotators[0]) is None
+    page.get_by_role("button", name="Resume").click()
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    people.play()
+
+    expect(page.get_by_role("heading", name=f"Finished: {len(people.true_outliers)} outliers")).to_be_visible()
+    expect(page.get_by_role("img", name=re.compile(r"outliers after \d+ questions"))).to_be_visible()
+
+
+def test_an_admin_searches_the_outliers_and_overrules_one(server, visit):
+    people = People.start(server, team=1, votes=1)
+    people.play()
+    page = visit(server, server.admin, f"{people.path}/results")
+    page.get_by_role("searchbox").fill("tyre")
+    page.keyboard.press("Enter")
+    findings = page.get_by_role("article")
+    expect(findings).to_have_count(4)
+    findings.first.get_by_text("Why").click()
+    expect(findings.first.get_by_role("link", name="Context inlier").first).to_be_visible()
+
+    findings.first.get_by_role("button", name="This row belongs").click()
+
+    expect(findings).to_have_count(3)
+
+
+def test_a_click_on_the_map_opens_that_row(server, visit):
+    people = People.start(server, team=1, votes=1)
+    people.play()
+    page = visit(server, server.admin, f"{people.path}/map")
+    canvas = page.locator("canvas")
+    expect(canvas).to_have_attribute("data-zoomed", "1")
+    page.get_by_role("button", name="Zoom in").click()
+    expect(canvas).to_have_attribute("data-zoomed", "2")
+    page.get_by_role("button", name="Show all").click()
+    expect(canvas).to_have_attribute("data-zoomed", "1")
+
+    reddest = canvas.evaluate("""canvas => {
+        const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+        const pixel = data.findIndex((red, at) => at % 4 === 0 && red > data[at + 1] + 50) / 4;
+        return { x: pixel % canvas.width, y: Math.floor(pixel / canvas.width) + 4 };
+    }""")
+    canvas.click(position=reddest)
+
+    page.wait_for_url(re.compile(r"/rows/\d+$"))
+    assert int(page.url.rpartition("/")[2]) in people.true_outliers
+
+
+def test_an_admin_sets_votes_aside_and_invites_a_replacement(server, visit):
+    people = People.start(server)
+    people.until_asking()
+    ada = people.annotators[0]
+    people.answer_next(ada)
+    page = visit(server, server.admin, f"{people.path}/annotators")
+
+    page.get_by_role("button", name="Set votes aside").click()
+    confirm(page, "Set votes aside")
+    expect(page.get_by_role("row", name=ada.name)).to_contain_text("Votes set aside")
+    page.get_by_label("New annotators").fill(f"{ada.name} stand-in")
+    page.get_by_role("button", name="Add", exact=True).click()
+
+    expect(page.get_by_label(f"Link for {ada.name} stand-in")).to_have_value(re.compile("/join#"))
+    assert people.session()["answers"] == 0
+
+
+def test_someone_working_alone_is_offered_one_vote(server, visit):
+    dataset = server.admin.upload(catalogue()[0])
+    page = visit(server, server.admin, f"/sessions/new?dataset={dataset['id']}")
+    page.get_by_label("What “the same kind” means").fill("The same sort of product.")
+    page.get_by_label(f"{server.admin.name} (you)").check()
+
+    page.get_by_role("button", name="Use one vote").click()
+    page.get_by_role("button", name="Start the session").click()
+
+    page.wait_for_url(re.compile(r"/sessions/\d+$"))
+    assert server.admin.api("GET", page.url.removeprefix(server.url))["settings"]["votes"] == 1

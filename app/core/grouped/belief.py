@@ -24,10 +24,10 @@ class Belief:
         groups, places = signals.groups, memory.places()
         self.belongs: Flags = now.belongs()
         """By kind."""
-        # The model tells these kinds from all else. Where the admin has left none, it goes on tracking the main one.
-        self.tracked: Flags = self.belongs | (
-            memory.main & (np.bincount(memory.group, self.belongs) == 0)[memory.group]
-        )
+        # The model tells these kinds from all else. Telling a pending kind from those that belong can wait for the
+        # admin, who may accept it. Where the admin has rejected every kind, the main one is still tracked.
+        hopeful = self.belongs | now.pending()
+        self.tracked: Flags = hopeful | (memory.main & (np.bincount(memory.group, hopeful) == 0)[memory.group])
 
         self.kinds_of = np.full((len(groups), places.max() + 1), NONE, np.int32)
         self.kinds_of[memory.group, places] = np.arange(len(places))

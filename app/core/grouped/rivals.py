@@ -31,8 +31,7 @@ class Rivals:
 
     def rearrange(self) -> bool:
         """Change the kinds as the answers demand, and say whether the beliefs must be worked out again."""
-        self._put_to_admin()
-        return self._promote() or self._found()
+        return self._put_to_admin() or self._promote() or self._found()
 
     def trials(self) -> Iterator[tuple[int, list[int]]]:
         """Each new kind that has yet to show whether it grows, with the rows likeliest to be of it."""
@@ -40,7 +39,12 @@ class Rivals:
             if kind not in self._now.boxes.unanswered and (rows := self._trial(kind)):
                 yield kind, rows
 
-    def _put_to_admin(self) -> None:
+    def unsettled(self) -> Flags:
+        """The groups in which a new kind is on trial."""
+        trying = [kind for kind in range(len(self._groups), len(self._memory.group)) if not self._settled(kind)]
+        return np.isin(np.arange(len(self._groups)), self._memory.group[trying])
+
+    def _put_to_admin(self) -> bool:
         """Large rivals, main kinds that are under half of their group, and kinds whose founder the admin overruled."""
         memory, belief, groups, evidence = self._memory, self._belief, self._groups, self._now.evidence
         others = np.bincount(groups.of, (belief.votes < 0).any(axis=1))[memory.group]
@@ -53,6 +57,7 @@ class Rivals:
         kinds = np.flatnonzero(wanted & self.grown & ~memory.reviewed)
         room = MAX_ADMIN_DECISIONS - memory.reviewed.sum()
         memory.reviewed[kinds[np.argsort(-belief.sizes[kinds], kind="stable")[:room]]] = True
+        return bool(len(kinds) and room)
 
     def _promote(self) -> bool:
         """Where the admin cannot be asked about a main kind, let a larger rival take its place.
@@ -78,7 +83,9 @@ class Rivals:
         strays = self._strays & ((belief.counts > 0) | ~belief.inside).all(axis=1)
         strays[[*memory.founder, *self._now.evidence.rows]] = False
         odd = np.bincount(groups.of, strays & typical) > 1
-        many = (np.bincount(groups.of, belief.unexplained) >= self._large) & (np.bincount(groups.of, strays) >= EXAMPLES)
+        many = (np.bincount(groups.of, belief.unexplained) >= self._large) & (
+            np.bincount(groups.of, strays) >= EXAMPLES
+        )
         for group in np.flatnonzero(many | odd).tolist():
             kinds = belief.kinds_of[group][belief.kinds_of[group] != NONE]
             in_vain = (~belief.tracked[kinds]).sum()
@@ -99,9 +106,8 @@ class Rivals:
         return rows[np.argsort(apart * np.where(self._strays[rows], 1, 2), kind="stable")[:_TRIAL]].tolist()
 
     def _settled(self, kind: int) -> bool:
-        """Whether a group's newest kind has had its trial and its review."""
-        pending = self._memory.reviewed[kind] and kind not in self._now.evidence.kinds
-        return kind < len(self._groups) or not (pending or kind in self._now.boxes.unanswered or self._trial(kind))
+        """Whether a group's newest kind has had its trial."""
+        return kind < len(self._groups) or not (kind in self._now.boxes.unanswered or self._trial(kind))
 
     def _centre(self, rows: Rows) -> int:
         """The row in the largest circle that is nearest to the middle of these."""

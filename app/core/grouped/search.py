@@ -33,11 +33,13 @@ class Search:
         self._checked: Flags = now.boxes.seen & np.where(self._flagged, convicted, cleared)
         self._owed: Flags = self._flagged & ~convicted & (refused.any(axis=1) | now.settings.check_every_outlier)
 
+        self._debt = OWED if now.settings.check_every_outlier else 1.0
+
         self.round_size = int(np.clip(P["growth"] * len(now.evidence.tallies), P["first"], 200))
         # One wrong verdict matters less among many outliers.
         self.worthwhile = P["worth"] * float(np.clip(belief.outlier.sum() / 200, 0.1, 30)) ** 0.3
         risk = np.minimum(belief.outlier, 1 - belief.outlier)
-        self.stakes = np.where(self._owed, OWED, np.bincount(signals.circle, risk)[signals.circle])
+        self.stakes = np.where(self._owed, self._debt, np.bincount(signals.circle, risk)[signals.circle])
         self.stakes[list(now.evidence.rows)] = 0
 
     def groundwork(self) -> list[Question]:
@@ -52,10 +54,11 @@ class Search:
         owed = self._owed & untried.any(axis=1)
         possible = np.where(owed[:, None], untried, untried | again)
         free = possible.any(axis=1) & ~belief.awaited & ~now.trust.excluded
+        free &= ~self._rivals.unsettled()[now.trust.groups.of] | now.settings.check_every_outlier
         free[[*now.evidence.rows, *now.memory.founder[belief.tracked]]] = False
         rows = np.flatnonzero(free)
         places = np.where(possible[rows], belief.chances[rows], -1).argmax(axis=1)
-        return Wishes(rows, belief.kinds[rows, places].astype(np.intp), (belief.gain + OWED * owed)[rows])
+        return Wishes(rows, belief.kinds[rows, places].astype(np.intp), (belief.gain + self._debt * owed)[rows])
 
     def report(self, finished: bool) -> tuple[list[Kind], Verdicts]:
         belief, now = self._belief, self.now

@@ -41,9 +41,14 @@ class Situation:
         belongs[list(self.evidence.kinds)] = list(self.evidence.kinds.values())
         return belongs
 
+    def pending(self) -> Flags:
+        pending = self.memory.reviewed.copy()
+        pending[list(self.evidence.kinds)] = False
+        return pending
+
     def describe(self, kinds: Rows, sizes: Floats, inliers: Flags) -> list[Kind]:
         """`sizes` is by kind. A group's trusted `inliers` stand in where people have matched too few examples."""
-        memory, groups, belongs = self.memory, self.trust.groups, self.belongs()
+        memory, groups, belongs, pending = self.memory, self.trust.groups, self.belongs(), self.pending()
         described = []
         for kind in kinds.tolist():
             examples = self.boxes.members(kind)
@@ -51,9 +56,8 @@ class Situation:
                 rows = groups.rows(memory.group[kind])
                 examples += rows[inliers[rows] & (self.trust.rank[rows] < EXAMPLES)].tolist()
             shown = tuple(dict.fromkeys(examples))[:EXAMPLES]
-            pending = bool(memory.reviewed[kind]) and kind not in self.evidence.kinds
             size, group = max(1, round(float(sizes[kind]))), groups.names[memory.group[kind]]
-            described.append(Kind(kind, shown, size, bool(belongs[kind]), pending, group))
+            described.append(Kind(kind, shown, size, bool(belongs[kind]), bool(pending[kind]), group))
         return described
 
 

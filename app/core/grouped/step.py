@@ -72,7 +72,7 @@ def _round(job: Job) -> list[Question]:
         memory.extensions, memory.lulls = now.evidence.extensions, 0
     if hopeless(now) and not resumed:
         return []
-    ask = job.groundwork()
+    ask = job.groundwork() if memory.lulls < MAX_LULLS else []
     wishes = job.wishes()
     free = ~np.isin(wishes.kinds, [now.boxes.kind_of.get(question.target, -1) for question in ask])
     offers = planning.offers(

@@ -20,8 +20,8 @@ def find_binaries() -> Path | None:
 
 
 class Postgres:
-    def __init__(self, binaries: Path):
-        self._binaries = binaries
+    def __init__(self, binaries: Path, fsync: bool = False):
+        self.binaries, self._fsync = binaries, fsync
         self._folder = tempfile.mkdtemp(prefix="outsift-postgres-")
         self._options = {"cwd": self._folder, "stdout": subprocess.DEVNULL}
         if os.geteuid() == 0:  # Postgres refuses to run as root
@@ -33,13 +33,22 @@ class Postgres:
         self.start()
 
     def start(self):
-        settings = ["listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=off", "max_connections=300"]
+        settings = [
+            "listen_addresses=127.0.0.1",
+            "unix_socket_directories=",
+            f"fsync={self._fsync}",
+            "max_connections=300",
+        ]
         self._process = subprocess.Popen(
-            [self._binaries / "postgres", "-D", "data", "-p", str(self.port), *(f"--{item}" for item in settings)],
+            [self.binaries / "postgres", "-D", "data", "-p", str(self.port), *(f"--{item}" for item in settings)],
             stderr=subprocess.DEVNULL,
             **self._options,
         )
         wait_for(self._accepts_connections, "Postgres to start")
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
 
     def stop(self):
         """Drops every connection."""

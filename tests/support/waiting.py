@@ -3,13 +3,15 @@
 import socket
 import time
 
+PATIENCE_SECONDS = 180
 
-def wait_for(condition, what="a condition", seconds=180):
+
+def wait_for(condition, what="a condition"):
     """Poll until `condition()` is true, and return its value."""
-    deadline = time.monotonic() + seconds
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while not (value := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
-        time.sleep(0.05)
+        time.sleep(0.03)
     return value
 
 

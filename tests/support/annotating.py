@@ -40,6 +40,7 @@ def press_and_move_on(page, key):
 
 
 def right_keys(page):
+    page.locator("#question").wait_for()
     target, *options = map(product_in, page.locator("#question .cells").all_text_contents())
     return [str(number) for number, option in enumerate(options, 1) if option is target] or ["n"]
 

@@ -19,8 +19,9 @@ function move(step) {
 function undo() {
   if (saving) return undosWaiting++;
   const entry = [currentEntry(), ...decided.toReversed()].find((entry) => control(entry, "u"));
-  entry?.focus();
-  control(entry, "u")?.click();
+  if (!entry) return (undosWaiting = 0);
+  entry.focus();
+  control(entry, "u").click();
 }
 
 function showRedirect(entry, shown) {
@@ -45,15 +46,17 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-document.addEventListener("click", ({ target }) => {
-  if (target.matches("[data-redirects]")) showRedirect(target.closest(".entry"), target.ariaExpanded !== "true");
+document.addEventListener("click", ({ target, detail }) => {
+  // A click closes an open field. The key, which has no click count, always leads into it.
+  if (target.matches("[data-redirects]")) showRedirect(target.closest(".entry"), !detail || target.ariaExpanded !== "true");
 });
 
 // A new folder's name is offered for the next document.
 document.addEventListener("submit", ({ target }) => {
   if (!target.matches(".redirect")) return;
   const { list, value } = target.elements.folder;
-  if (![...list.options].some((option) => option.value === value)) list.append(new Option("", value));
+  const known = [...list.options].some((option) => option.value.toLowerCase() === value.trim().toLowerCase());
+  if (!known) list.append(new Option("", value.trim()));
 });
 
 // The focus leaves the controls before they are replaced, and at once, so that fast typing lands on the right entry.
@@ -68,7 +71,12 @@ document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
 });
 
 document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
-  if (!ctx.entry || --saving || !undosWaiting) return;
+  if (!ctx.entry) return;
+  if (ctx.response?.status !== 200) {
+    ctx.entry.focus(); // back to the one that was not saved
+    undosWaiting = 0;
+  }
+  if (--saving || !undosWaiting) return;
   undosWaiting--;
   undo();
 });

@@ -19,6 +19,7 @@ from app.errors import Conflict, Refused
 from app.jobs import Job, enqueue
 from app.settings import settings
 
+# Other features reach the rows through this module too.
 __all__ = ["load_columns", "load_table", "ready", "rows_at", "search"]
 
 _CHUNK_BYTES = 2 * MEGABYTE

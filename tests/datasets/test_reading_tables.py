@@ -85,6 +85,8 @@ def test_any_bytes_give_a_table_or_a_message(content):
             ["text"],
             [["hello, world"], ["foo"], ["well, yes, no"], ["bar"]],
         ),
+        (",item,price\n0,a,free\n" + "1,b,2\n" * 9, ["Column 1", "item", "price"], None),
+        ("phone\n030 1234 567\n", ["phone"], [["030 1234 567"]]),
         ("price\n1,5\n2,25\n", ["price"], [["1,5"], ["2,25"]]),
         ("id,tags\n1,a;b;c\n2,c;d;e\n", ["id", "tags"], [["1", "a;b;c"], ["2", "c;d;e"]]),
         ("x y z\n1  2 3\n", ["x", "y", "z"], [["1", "2", "3"]]),

@@ -30,7 +30,7 @@ _DIGITS = {
 }
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _MINUS = frozenset("-−–(")
-_SPELLING_SAMPLE = 1000
+_SPELLING_SAMPLE = 300
 _LONGEST_VALUE = 60
 
 _MONTHS = (
@@ -93,11 +93,11 @@ def decimal_mark(cells: Sequence[str]) -> tuple[str, bool]:
     lead = sum(bool(_DIGITS["."].fullmatch(digits)) - bool(_DIGITS[","].fullmatch(digits)) for digits in spellings)
     if lead or not spellings:
         return "." if lead >= 0 else ",", True
-    # Only cells like 1.234 are left. Beside whole hundreds they are thousands. Alone, either reading is the same
+    # Only cells like 1.234 are left. Beside whole numbers they are thousands. Alone, either reading is the same
     # column up to a factor of 1,000, which no method can tell apart.
     if all("," not in digits for digits in spellings):
-        hundreds = any(len(digits) == 3 and digits.isdigit() for digits in _spellings(cells))
-        return "," if hundreds else ".", False
+        whole = _spellings([cell for cell in dict.fromkeys(cells) if "." not in cell])
+        return "," if any(len(digits) > 1 for digits in whole) else ".", False
     return ".", False
 
 

@@ -47,8 +47,9 @@ def _find_separator(head: list[str]) -> str:
     best = max(widths, key=lambda separator: _evenness(widths[separator]))
     if not _is_one_column(head, widths[best]):
         return best
-    if any(map(_SPACED_NUMBERS.fullmatch, head[1:2])):
+    if head[1:] and _SPACED_NUMBERS.fullmatch(head[1]) and len(head[0].split()) == len(head[1].split()):
         return " "
+    # One column: any separator will do that cuts no line.
     return min(reversed(widths), key=lambda separator: sum(width > 1 for width in widths[separator]))
 
 

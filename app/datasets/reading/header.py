@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from statistics import median_high
+from statistics import fmean, median_high
 
 import numpy as np
 
@@ -34,7 +34,7 @@ def table_start(head: Sequence[Record]) -> int:
         if filled[index] < usual or cells[0].startswith("#") or not (narrower or set_apart):
             continue
         unlike = len(above) <= len(cells) / 2 or (set_apart and (narrower or len(above) != len(cells)))
-        if _names_values(cells, below) or (unlike and _could_be_names(cells, below)):
+        if _named_share(cells, below) > 0.8 or (unlike and _could_be_names(cells, below)):
             return index
         break
     return start
@@ -42,7 +42,7 @@ def table_start(head: Sequence[Record]) -> int:
 
 def is_header(cells: list[str], below: Sequence[Record]) -> bool:
     """A first row holds names unless it looks like the rows below it."""
-    if _names_values(cells, below) or (_is_scale(cells) and not any(_is_scale(row) for _, row in below[:1])):
+    if _named_share(cells, below) >= 0.5 or (_is_scale(cells) and not any(_is_scale(row) for _, row in below[:1])):
         return True
     judged = [(_kind(cell), kinds) for cell, kinds in _columns(cells, below)]
     return not any(kinds[kind] >= max(kinds.total() / 5, 1 if kind in _VALUES else 3) for kind, kinds in judged)
@@ -75,12 +75,14 @@ def _is_scale(cells: list[str]) -> bool:
     return len(steps) > 2 and bool(steps[0] > 0 and np.allclose(steps, steps[0]))
 
 
-def _names_values(cells: list[str], below: Sequence[Record]) -> bool:
-    """Whether words stand above most of the columns of numbers and dates."""
-    above = [
-        cell for cell, kinds in _columns(cells, below) if sum(kinds[kind] for kind in _VALUES) > kinds.total() * 0.8
+def _named_share(cells: list[str], below: Sequence[Record]) -> float:
+    """The share of the columns of numbers and dates that have something else above them."""
+    named = [
+        _kind(cell) not in _VALUES or (_kind(cell) != _NUMBER and not kinds[_kind(cell)])
+        for cell, kinds in _columns(cells, below)
+        if sum(kinds[kind] for kind in _VALUES) > kinds.total() * 0.8
     ]
-    return sum(_kind(cell) not in _VALUES for cell in above) >= max(1, len(above) / 2)
+    return fmean(named) if named else 0
 
 
 def _could_be_names(cells: list[str], below: Sequence[Record]) -> bool:

@@ -73,7 +73,7 @@ def _read(path: Path, layout: Layout) -> Table:
     try:
         return read_table(path, layout)
     except ReadError as error:
-        raise Refused(f"{path}: {error}") from None
+        raise Refused(str(error) if str(path) in str(error) else f"{path}: {error}") from None
 
 
 def _cells(table: Table, name: str, path: Path) -> list[str]:

@@ -1,7 +1,6 @@
 """Packs pairs of rows into questions of at most k options (Chai et al. 2020, section 4.2)."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from app.core.step import Question
 from app.core.voting import Pair, pair
@@ -29,18 +28,3 @@ def pack_cheapest(pairs: Iterable[Pair], k: int) -> list[Question]:
     """
     pairs = list(pairs)
     return min(pack(pairs, k), pack([(second, first) for first, second in pairs], k), key=len)
-
-
-def fill(questions: Iterable[Question], pairs: Iterable[Pair], k: int) -> list[Question]:
-    """Put (target, option) pairs, best first, into the spare places of these questions; drop those that find none."""
-    filled = list(questions)
-    shown = {pair(question.target, option) for question in filled for option in question.options}
-    spare: dict[int, list[int]] = {}
-    for index, question in enumerate(filled):
-        spare.setdefault(question.target, []).extend([index] * (k - len(question.options)))
-    for target, option in pairs:
-        if spare.get(target) and target != option and pair(target, option) not in shown:
-            shown.add(pair(target, option))
-            index = spare[target].pop()
-            filled[index] = replace(filled[index], options=(*filled[index].options, int(option)))
-    return filled

@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.cluster import KMeans
 
-from app.core.features.neighbours import Neighbours, cluster, nearest
-from app.core.features.projection import Matrix
+from app.core.features.neighbours import Neighbours, nearest
+from app.core.features.projection import Matrix, sample
 
 CBLOF_CLUSTERS = 8
+CBLOF_SAMPLE = 100_000
 BIG_CLUSTERS_COVER = 0.9
 
 
@@ -31,7 +33,9 @@ def lof(graph: Neighbours) -> Matrix:
 
 def cblof(points: Matrix, beta: float) -> Matrix:
     """The distance to the centre of the nearest big cluster (He et al. 2003, without the weighting by size)."""
-    centres, labels = cluster(points, CBLOF_CLUSTERS)
+    distinct = len(np.unique(points[sample(len(points), 1_000)], axis=0))
+    kmeans = KMeans(min(CBLOF_CLUSTERS, distinct), random_state=0).fit(points[sample(len(points), CBLOF_SAMPLE)])
+    centres, labels = kmeans.cluster_centers_, kmeans.predict(points)
     big = big_clusters(np.bincount(labels, minlength=len(centres)), beta)
     return nearest(centres[big], points, 1).distances[:, 0]
 

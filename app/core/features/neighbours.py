@@ -6,10 +6,13 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from app.core.features.projection import Matrix, sample
+from app.core.features.projection import Matrix, Rows, sample, squared_lengths
 
 EXACT_UP_TO = 15_000
-_PROBES = 12
+_CELL = 256
+_PROBES = 18
+_LARGEST_CELL = 2_048
+"""Equal points all fall into one cell, of which a sample then serves."""
 
 
 class Neighbours(NamedTuple):
@@ -42,12 +45,31 @@ def cluster(points: Matrix, clusters: int, seed: int = 0) -> tuple[Matrix, NDArr
 
 
 def _approximate(points: Matrix, k: int) -> Neighbours:
-    index = faiss.index_factory(points.shape[1], f"IVF{int(len(points) ** 0.5)},Flat")
-    index.train(points[sample(len(points), 40 * index.nlist)])
-    index.add(points)
-    index.nprobe = _PROBES
-    squared, indices = index.search(points, k)
-    found = Neighbours(np.sqrt(squared), indices.astype(np.int32))
-    short = indices[:, -1] < 0
+    """An inverted file: each point is compared with the points of its nearest k-means cells.
+
+    Going cell by cell makes the comparisons matrix products, which is twice as fast as faiss's own index.
+    """
+    kmeans = faiss.Kmeans(points.shape[1], len(points) // _CELL, niter=5, min_points_per_centroid=1)
+    kmeans.train(points[sample(len(points), 24 * kmeans.k)])
+    probed = nearest(kmeans.centroids, points, _PROBES).indices
+    squares = squared_lengths(points)
+    heap = faiss.ResultHeap(len(points), k)
+    for members, probes in zip(_places(probed[:, 0], kmeans.k), _places(probed.ravel(), kmeans.k), strict=True):
+        members = members[sample(len(members), _LARGEST_CELL)]
+        doubled = -2 * points[members].T
+        for start in range(0, len(probes) if len(members) else 0, _LARGEST_CELL):
+            queries = probes[start : start + _LARGEST_CELL] // probed.shape[1]
+            partial = points[queries] @ doubled
+            partial += squares[members]
+            heap.add_result_subset(queries, partial, members)
+    heap.finalize()
+    heap.D += squares[:, None]
+    found = Neighbours(np.sqrt(np.maximum(heap.D, 0, out=heap.D), out=heap.D), heap.I.astype(np.int32))
+    short = found.indices[:, -1] < 0
     found.distances[short], found.indices[short] = nearest(points, points[short], k)
     return found
+
+
+def _places(cells: NDArray[np.int32], count: int) -> list[Rows]:
+    """For each cell, where it occurs."""
+    return np.split(np.argsort(cells, kind="stable"), np.bincount(cells, minlength=count).cumsum()[:-1])

@@ -58,7 +58,7 @@ def find_candidates(features: Features, settings: MethodSettings) -> Population:
 
     ranks = features.ranks(settings.neighbours, settings.beta)
     suspicion = ranks.mean(axis=0)
-    flagged = (ranks >= 1 - settings.candidate_share).any(axis=0)
+    flagged = ranks.max(axis=0) >= 1 - settings.candidate_share
     # Every group needs a row from which to start a cluster, so its least suspect one is never flagged.
     calm_first = np.argsort(suspicion, kind="stable")
     flagged[calm_first[np.unique(group[calm_first], return_index=True)[1]]] = False

@@ -10,6 +10,7 @@ from app.core.features.detectors import big_clusters
 from app.core.features.projection import Matrix, Rows, squared_lengths
 from app.core.features.vectors import Features
 from app.core.hod.candidates import Population
+from app.core.hod.threshold import LOWEST_TAU
 from app.core.hod.training import Model
 from app.core.step import MAX_ADMIN_DECISIONS, NO_KIND, Kind
 
@@ -17,8 +18,6 @@ SAMPLE = 8_000
 """A group's pivots come from this many of its rows. Its other rows then join the big clusters' pivots."""
 MAX_PIVOTS = 512
 """Rows that none of them takes count as clusters of one, which are never big."""
-SIZEABLE_SHARE, SIZEABLE_ROWS = 0.005, 10
-"""A cluster this large is big whatever its rank, or the last tenth of a table of many kinds would be outliers."""
 RELAXATION = 0.05
 _PIVOTS_AT_ONCE = 16
 
@@ -54,17 +53,21 @@ class Context:
 def find_context(
     features: Features, population: Population, model: Model, tau: float, beta: float, rng: np.random.Generator
 ) -> Context:
-    unflagged = rng.permutation(np.flatnonzero(~population.flagged))
-    big = [
-        members
-        for rows in population.by_group(population.original[unflagged]).values()
-        for members in _big_clusters_of_group(model, population, rows, tau, beta)
-    ]
+    big: list[Rows] = []
+    overlooked: list[Rows] = []
+    for rows in population.by_group(rng.permutation(population.original)).values():
+        flagged = population.flagged[rows]
+        found = _big_clusters(model, population, rows[~flagged], tau, beta)
+        room = max(0, MAX_ADMIN_DECISIONS - len(found))
+        overlooked += _flagged_clusters(model, population, rows[flagged], found, _sizeable(len(rows)))[:room]
+        big += found
+    big += overlooked[:MAX_ADMIN_DECISIONS]
+
     cluster = np.full(features.rows, NO_KIND, np.int32)
     for id, members in enumerate(big):
         cluster[members] = id
     inliers, deputies = np.array([_two_most_central(features.vectors, members) for members in big]).T
-    doubt = [population.suspicion[members].mean() for members in big]
+    doubt = [population.flagged[members[0]] + population.suspicion[members].mean() for members in big]
     reviewed = np.zeros(len(big), bool)
     reviewed[np.argsort(doubt)[-MAX_ADMIN_DECISIONS:]] = True
     return Context(cluster, inliers, deputies, reviewed)
@@ -84,32 +87,61 @@ def pivot_clusters(model: Model, rows: Rows, tau: float) -> list[Rows]:
     return clusters
 
 
-def _big_clusters_of_group(model: Model, population: Population, rows: Rows, tau: float, beta: float) -> list[Rows]:
-    """`rows` are shuffled, and hold an original once for each of its copies.
+def _big_clusters(model: Model, population: Population, rows: Rows, tau: float, beta: float) -> list[Rows]:
+    """τ is relaxed while it leaves more big clusters than the admin can confirm.
 
-    τ is relaxed while it leaves more big clusters than the admin can confirm: an outlier
-    that heads a cluster unseen would vouch for its whole kind.
+    An outlier that headed a cluster unseen would vouch for its whole kind.
     """
+    while True:
+        clusters, sizes = _sampled_clusters(model, population, rows, tau)
+        left_over = [1] * (len(rows[:SAMPLE]) - sum(sizes))
+        by_rank = set(big_clusters(np.array(sizes + left_over), beta).tolist())
+        sizeable = _sizeable(len(rows[:SAMPLE]))
+        big = [members for index, members in enumerate(clusters) if index in by_rank or sizes[index] >= sizeable]
+        if len(big) <= MAX_ADMIN_DECISIONS or tau <= LOWEST_TAU:
+            return _completed(model, big, rows, tau)
+        tau = max(LOWEST_TAU, tau - RELAXATION)
+
+
+def _flagged_clusters(model: Model, population: Population, rows: Rows, big: list[Rows], size: float) -> list[Rows]:
+    """Clusters of at least this size among the flagged rows that are unlike every big cluster, largest first.
+
+    The detectors flag the whole of a kind that is sparse or far from the rest, and only the admin can say that it
+    belongs. The members remain candidates, so a loose cluster does no harm.
+    """
+    rows = rows[_first_pivot_above(model, big, rows, LOWEST_TAU) == NO_KIND]
+    clusters, sizes = _sampled_clusters(model, population, rows, LOWEST_TAU)
+    scale = max(1, len(rows) / SAMPLE)
+    largest = [clusters[index] for index in np.argsort(sizes, kind="stable")[::-1] if sizes[index] * scale >= size]
+    return _completed(model, largest, rows, LOWEST_TAU)
+
+
+def _sampled_clusters(model: Model, population: Population, rows: Rows, tau: float) -> tuple[list[Rows], list[int]]:
+    """Clusters of the first SAMPLE rows, and their sizes. `rows` holds an original once for each of its copies."""
     sampled, copies = np.unique(rows[:SAMPLE], return_counts=True)
     # The paper draws pivots at random. The least suspect rows lie in dense regions and make larger clusters.
-    calm_first = sampled[np.argsort(population.suspicion[sampled], kind="stable")]
-    while True:
-        clusters = pivot_clusters(model, calm_first, tau)
-        sizes = [copies[np.searchsorted(sampled, members)].sum() for members in clusters]
-        left_over = [1] * (copies.sum() - sum(sizes))
-        by_rule = set(big_clusters(np.array(sizes + left_over), beta).tolist())
-        sizeable = max(SIZEABLE_ROWS, SIZEABLE_SHARE * copies.sum())
-        big = [members for index, members in enumerate(clusters) if index in by_rule or sizes[index] >= sizeable]
-        if len(big) <= MAX_ADMIN_DECISIONS or tau <= 0.5:
-            break
-        tau = max(0.5, tau - RELAXATION)
+    clusters = pivot_clusters(model, sampled[np.argsort(population.suspicion[sampled], kind="stable")], tau)
+    return clusters, [copies[np.searchsorted(sampled, members)].sum() for members in clusters]
 
-    pivots, rest = np.array([members[0] for members in big]), np.setdiff1d(rows, sampled)
-    joins = np.full(len(rest), NO_KIND)
-    for start in range(0, len(rest), SAMPLE):
-        near = model.probability(pivots, rest[start : start + SAMPLE]) > tau
-        joins[start : start + SAMPLE] = np.where(near.any(axis=0), near.argmax(axis=0), NO_KIND)
-    return [np.append(members, rest[joins == index]) for index, members in enumerate(big)]
+
+def _completed(model: Model, clusters: list[Rows], rows: Rows, tau: float) -> list[Rows]:
+    """The clusters, joined by the rows that were not sampled."""
+    rest = np.setdiff1d(rows, rows[:SAMPLE])
+    joins = _first_pivot_above(model, clusters, rest, tau)
+    return [np.append(members, rest[joins == index]) for index, members in enumerate(clusters)]
+
+
+def _first_pivot_above(model: Model, clusters: list[Rows], rows: Rows, tau: float) -> Rows:
+    pivots, found = np.array([members[0] for members in clusters]), np.full(len(rows), NO_KIND)
+    for start in range(0, len(rows) if clusters else 0, SAMPLE):
+        near = model.probability(pivots, rows[start : start + SAMPLE]) > tau
+        found[start : start + SAMPLE] = np.where(near.any(axis=0), near.argmax(axis=0), NO_KIND)
+    return found
+
+
+def _sizeable(rows: int) -> float:
+    """A cluster this large is big whatever its rank, or the last tenth of a table of many kinds would be outliers."""
+    return max(10, 0.005 * rows)
 
 
 def _two_most_central(vectors: Matrix, members: Rows) -> Rows:

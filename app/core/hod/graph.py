@@ -52,7 +52,8 @@ def closest_clusters(likelihoods: Matrix, alike: Matrix, h: int) -> Rows:
 def build_graph(model: Model, population: Population, context: Context, refused: list[int], h: int) -> Graph:
     """The candidates are the flagged rows, the small clusters and the clusters that the admin refused."""
     rows = population.originals
-    outside = np.isin(context.cluster[rows], [NO_KIND, *refused])
+    vouching = np.isin(rows, [context.inliers, context.deputies])
+    outside = np.isin(context.cluster[rows], [NO_KIND, *refused]) | (population.flagged[rows] & ~vouching)
     candidates = np.setdiff1d(rows[outside], context.inliers[refused])
     graph = Graph(candidates, np.full((len(candidates), h), NO_ROW), np.zeros(len(candidates), np.float32))
     waiting = population.by_group(candidates)

@@ -21,7 +21,6 @@ from app.core.hod.selection import Select, aqs
 from app.core.hod.verdicts import Findings, derive_verdicts
 from app.core.packing import pack
 from app.core.step import (
-    NO_KIND,
     Evidence,
     Kind,
     MethodSettings,
@@ -167,7 +166,8 @@ class _Step:
         """Each candidate's verdict by pruning, and whether the audit has reached it."""
         pruned = pruning.prune(graph.likelihood, self.values["tau"])
         # The admin's refusal of a cluster outweighs the likelihood of its members.
-        pruned[(context.cluster[graph.candidates] != NO_KIND) & (pruned == Verdict.INLIER)] = Verdict.UNDECIDED
+        refused = np.isin(context.cluster[graph.candidates], self.values["refused"])
+        pruned[refused & (pruned == Verdict.INLIER)] = Verdict.UNDECIDED
         if self.settings.pruning == Pruning.OFF:
             pruned[:] = Verdict.UNDECIDED
         if self.settings.pruning == Pruning.PAPER:

@@ -15,8 +15,9 @@ from app.core.voting import Pair, Votes, pair
 
 SUBRANGES = 100
 STEP = 5
-LAST = SUBRANGES // 2
-"""Below one half, the rules that prune inliers and outliers would overlap."""
+LOWEST_TAU = 0.5
+"""Below it, the rules that prune inliers and outliers would overlap."""
+LAST = round(SUBRANGES * (1 - LOWEST_TAU))
 PAIRS_A_SUBRANGE = 4
 """A subrange matches unless one of them gets no tick at all. On the paper's single pair, τ is left to chance."""
 _TARGETS = 40

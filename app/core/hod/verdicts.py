@@ -10,7 +10,7 @@ from app.core.hod.candidates import Population
 from app.core.hod.context import Context
 from app.core.hod.graph import NO_ROW, Graph
 from app.core.hod.selection import Node
-from app.core.step import Decider, Tally, Verdict, Verdicts
+from app.core.step import NO_KIND, Decider, Tally, Verdict, Verdicts
 from app.core.voting import Votes, pair_counts
 
 
@@ -87,8 +87,10 @@ def derive_verdicts(
     answered = findings.verdict != Verdict.UNDECIDED
     verdict[graph.candidates] = np.where(answered, findings.verdict, presumed)
     decided_by[graph.candidates[answered]] = Decider.ANNOTATORS
-    nearest_kind = context.cluster[np.where(answered, findings.match, graph.closest[:, 0])]
-    kind[graph.candidates] = np.where(verdict[graph.candidates] == Verdict.INLIER, nearest_kind, kind[graph.candidates])
+    matched = context.cluster[np.where(answered, findings.match, graph.closest[:, 0])]
+    own = kind[graph.candidates]
+    refused = np.isin(own, [id for id, belongs in decisions.items() if not belongs])
+    kind[graph.candidates] = np.select([verdict[graph.candidates] == Verdict.INLIER, refused], [matched, own], NO_KIND)
     for id, row in enumerate(context.inliers):
         if id in decisions:
             verdict[row], decided_by[row] = Verdict.INLIER if decisions[id] else Verdict.OUTLIER, Decider.ADMIN

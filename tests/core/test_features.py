@@ -1,0 +1,103 @@
+"""Row vectors, distances, neighbours and detectors."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pyod.models.cblof import CBLOF
+from pyod.models.knn import KNN
+from pyod.models.lof import LOF
+
+from app.core.features import detectors, distances, neighbours, projection
+from app.core.features.blocks import Tokens
+from app.core.features.vectors import WIDTH, Features
+from app.core.table import Column, ColumnType, Table
+from tests.core.hod.made_up import blobs, features_of
+
+POINTS = features_of(**blobs(sizes=(300, 200, 100), strays=20)[0]).vectors
+
+
+def test_the_detectors_score_as_pyods_do():
+    graph = neighbours.neighbour_graph(POINTS, 40)
+    ours = detectors.knn(graph), detectors.lof(graph), detectors.cblof(POINTS, 5)
+    for score, peer in zip(ours, (KNN(n_neighbors=40), LOF(n_neighbors=40), CBLOF(random_state=0)), strict=True):
+        assert score == pytest.approx(peer.fit(POINTS).decision_scores_, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "big"),
+    [([1, 80, 12, 6, 1], [1, 2, 3]), ([50, 30, 12, 5, 3], [0, 1, 2]), ([80, 10, 10], [0, 1]), ([7, 0], [0])],
+)
+def test_big_clusters_hold_nine_tenths_and_go_on_to_a_gap(sizes, big):
+    assert detectors.big_clusters(np.array(sizes), 5).tolist() == big
+
+
+def test_approximate_neighbours_are_nearly_the_exact_ones(monkeypatch):
+    rng = np.random.default_rng(0)
+    points = (rng.normal(size=(40, 8))[rng.integers(40, size=8000)] * 2 + rng.normal(size=(8000, 8))).astype("f")
+    exact = neighbours.neighbour_graph(points, 10)
+    monkeypatch.setattr(neighbours, "EXACT_UP_TO", 0)
+    found = neighbours.neighbour_graph(points, 10)
+    assert (found.indices == exact.indices).mean() > 0.98
+    assert np.abs(found.distances - exact.distances).mean() < 1e-3
+
+
+@pytest.mark.parametrize("exact_up_to", [0, 10_000])
+def test_no_point_is_its_own_neighbour_even_among_equal_points(monkeypatch, exact_up_to):
+    monkeypatch.setattr(neighbours, "EXACT_UP_TO", exact_up_to)
+    graph = neighbours.neighbour_graph(np.vstack([np.zeros((2500, 4), "f"), POINTS]), 5)
+    assert (graph.indices >= 0).all()
+    assert (graph.indices != np.arange(len(graph.indices))[:, None]).all()
+
+
+def test_duplicates_change_no_score():
+    columns, _ = blobs(sizes=(60, 40), strays=3)
+    once = features_of(**columns).scores()
+    thrice = features_of(**{name: np.tile(cells, 3) for name, cells in columns.items()}).scores()
+    assert np.array(thrice) == pytest.approx(np.tile(once, 3), abs=1e-3)
+
+
+def test_a_row_of_words_that_no_other_row_has_is_the_most_suspect():
+    brands, colours = ("Apple", "Nokia", "Samsung", "Sony", "LG"), ("black", "white", "gold", "blue")
+    names = [f"{brand} smartphone {size}GB {colour}" for brand in brands for colour in colours for size in (16, 32, 64)]
+    assert features_of(name=[*names, "Oak dining table"]).scores().knn.argmax() == len(names)
+
+
+def test_a_projection_in_batches_keeps_each_rows_length(monkeypatch):
+    monkeypatch.setattr(projection, "SAMPLE", 50)
+    monkeypatch.setattr(projection.sample, "__defaults__", (50,))
+    matrix = np.random.default_rng(0).normal(size=(170, 10)).astype("f")
+    points, lost = projection.project(matrix.__getitem__, 170, 3)
+    centred = matrix - matrix[projection.sample(170)].mean(axis=0)
+    assert points.shape == (170, 3)
+    assert (points**2).sum(axis=1) + lost == pytest.approx((centred**2).sum(axis=1), rel=1e-4)
+
+
+def test_distances_by_column():
+    first, all_rows = np.array([0]), np.arange(3)
+    lists = Tokens("authors", ["Ann; Bo; Cy", "bo; cy; Di", ""])
+    assert distances.jaccard(lists.incidence, first, all_rows).tolist() == [[0, 0.5, 1]]
+    assert distances.edit(["ICDE", "icdm", "x"], first, all_rows).tolist() == [[0, 0.25, 1]]
+    assert distances.mismatch(np.array([4, 4, 5]), first, all_rows).tolist() == [[0, 0, 1]]
+
+
+@st.composite
+def tables(draw):
+    rows = draw(st.integers(1, 12))
+    cell = st.sampled_from(["", "1", "1e308", "-1e308", "1e-320", "inf", "2024-01-31", "a, b"]) | st.text(max_size=5)
+    types = draw(st.lists(st.sampled_from(ColumnType), min_size=1, max_size=4))
+    cells = st.lists(cell, min_size=rows, max_size=rows)
+    return Table(rows, tuple(Column(str(place), type, draw(cells)) for place, type in enumerate(types)))
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(tables())
+def test_any_cells_under_any_types_give_finite_features(table):
+    features, rows = Features(table), np.arange(table.rows)
+    between = [distance(rows, rows) for distance in distances.distances_of(features.blocks)]
+    for matrix in (features.vectors, features.numeric, features.sparse.toarray(), features.ranks().T, *between):
+        assert len(matrix) == table.rows
+        assert np.isfinite(matrix).all()
+    assert np.isfinite(features.scores()).all()
+    assert features.vectors.dtype == np.float32
+    assert 1 <= features.vectors.shape[1] <= WIDTH

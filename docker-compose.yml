@@ -16,6 +16,8 @@ x-outsift: &outsift
 services:
   postgres:
     image: postgres:17
+    # Frees the locks of a client whose machine has vanished.
+    command: [postgres, -c, tcp_keepalives_idle=10, -c, tcp_keepalives_interval=5]
     restart: unless-stopped
     environment:
       POSTGRES_USER: outsift

@@ -16,7 +16,7 @@ APPLICATION_VERSION = "1"
 
 
 class Queue(StrEnum):
-    """Annotators wait for the quick jobs, so those never queue behind a long one."""
+    """The quick jobs are a session's. Annotators wait for them, so they never queue behind a long one."""
 
     QUICK = "quick"
     LONG = "long"

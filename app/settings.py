@@ -13,7 +13,7 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="OUTSIFT_", env_ignore_empty=True, frozen=True)
 
     data_dir: Path = Path("outsift-data")
-    database_url: str | None = None
+    database_url: str | None = Field(None, pattern=r"^postgres(ql)?(\+psycopg)?://")
     base_url: str | None = Field(None, pattern=r"^https?://[^/?#]+(/[^?#]*)?$")
     trusted_proxies: str = "127.0.0.1,::1"
     log_level: Literal["debug", "info", "warning", "error"] = "info"

@@ -22,13 +22,13 @@ class Heartbeat:
 
     def __init__(self) -> None:
         self.id = f"{socket.gethostname()}-{uuid.uuid4().hex[:12]}"
-        self.predecessor = self._take_place()
+        self._predecessors = self._take_place()
         self._silences: dict[tuple[str, datetime | None], int] = {}
         with writing() as db:
             db.add(Worker(id=self.id))
 
-    def _take_place(self) -> str:
-        """Lock a place on this machine, and return its last holder, who must be dead: a restart need not wait."""
+    def _take_place(self) -> list[str]:
+        """Lock a place on this machine, and return its last holders, who must be dead: a restart need not wait."""
         folder = settings().data_dir / "workers"
         settings().data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
         folder.mkdir(exist_ok=True)
@@ -39,10 +39,10 @@ class Heartbeat:
                 break
             except Timeout:
                 continue
-        holder = folder / f"{number}.id"
-        predecessor = holder.read_text() if holder.exists() else ""
-        holder.write_text(self.id)
-        return predecessor
+        holders = folder / f"{number}.holders"
+        predecessors = holders.read_text().splitlines()[-10:] if holders.exists() else []
+        holders.write_text("\n".join([*predecessors, self.id]))
+        return predecessors
 
     def beat(self) -> bool:
         """False if the others have taken this worker for dead."""
@@ -60,7 +60,7 @@ class Heartbeat:
             seen |= {worker.id: worker.seen_at for worker in db.scalars(select(Worker))}
         self._silences = {sign: self._silences.get(sign, -1) + 1 for sign in seen.items()}
         limit = math.ceil(settings().worker_timeout_seconds / BEAT_SECONDS)
-        return [id for (id, _), beats in self._silences.items() if beats >= limit or id == self.predecessor]
+        return [id for (id, _), beats in self._silences.items() if beats >= limit or id in self._predecessors]
 
 
 def count_alive(db: Db) -> int:

@@ -84,6 +84,7 @@ def _launch(worker_id: str) -> None:
             "executor_id": worker_id,
             "system_database_url": f"sqlite:///{url.database}" if on_sqlite else url.render_as_string(False),
             "serializer": DBOSPortableJSONSerializer(),
+            "sys_db_pool_size": 6,
             "run_migrations": False,
             "log_level": "WARNING",
         }

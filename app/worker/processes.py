@@ -58,10 +58,10 @@ class JobProcess:
             self._pipe.send((module, function, arguments))
             return self._pipe.recv()
         except (EOFError, OSError):
-            self.stop()
+            self.close()
             return Outcome(Ending.CRASH)
 
-    def stop(self) -> None:
+    def close(self) -> None:
         if self._process is not None:
             self._process.kill()
             self._process.join()

@@ -2,8 +2,9 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import structlog
 
@@ -15,36 +16,45 @@ log = structlog.get_logger(__name__)
 MAX_CRASHES = 3
 MAX_FAULTS = 20
 _LONGEST_WAIT_SECONDS = 10
-
-# Quick jobs keep their processes, which hold sessions' features. The key is the id that a process last worked on.
-_idle: list[tuple[int, JobProcess]] = []
-_idle_lock = threading.Lock()
+_REMEMBERED = 3
 
 
-@contextmanager
-def _process_for(job: Job, id: int) -> Iterator[JobProcess]:
-    if job.queue is Queue.LONG:
-        process = JobProcess()
+class _Pool:
+    """Processes for the quick jobs. A session keeps to one, as far as it can, since that has its features in memory."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._idle: list[tuple[JobProcess, deque[int]]] = []
+        self._busy: set[int] = set()
+
+    @contextmanager
+    def process_for(self, session_id: int) -> Iterator[JobProcess]:
+        with self._changed:
+            # A step queues its successor just before it returns. That one waits, rather than start cold elsewhere.
+            self._changed.wait_for(lambda: session_id not in self._busy)
+            self._busy.add(session_id)
+            self._idle.sort(key=lambda entry: session_id in entry[1])
+            process, recent = self._idle.pop() if self._idle else (JobProcess(), deque(maxlen=_REMEMBERED))
+        if session_id not in recent:
+            recent.append(session_id)
         try:
             yield process
         finally:
-            process.stop()  # gives its memory back
-        return
-    with _idle_lock:
-        _idle.sort(key=lambda entry: entry[0] == id)
-        process = _idle.pop()[1] if _idle else JobProcess()
-    try:
-        yield process
-    finally:
-        with _idle_lock:
-            _idle.append((id, process))
+            with self._changed:
+                self._busy.remove(session_id)
+                self._idle.append((process, recent))
+                self._changed.notify_all()
+
+
+_pool = _Pool()
 
 
 def run(job: Job, id: int, failure: str | None = None) -> None:
     """Return once the job has succeeded or its failure is on record. With `failure`, only record that."""
     started = time.monotonic()
     crashes = faults = 0
-    with _process_for(job, id) as process:
+    # A long job gets a new process, whose end gives the memory back.
+    with _pool.process_for(id) if job.queue is Queue.QUICK else closing(JobProcess()) as process:
         while True:
             outcome = Outcome(Ending.ERROR, failure) if failure else process.call(job.value, "run", id)
             if outcome.ending is Ending.DONE:

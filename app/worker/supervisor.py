@@ -32,12 +32,14 @@ def _work() -> None:
     from app.worker import processes
 
     processes.preload()
+    from app.explaining import explain
     from app.worker import main
 
     try:
         main.work()
-    except Exception:
-        log.exception("the worker failed")
+    except Exception as error:
+        message = explain(error)
+        log.error("the worker failed: %s", message or "see the exception", exc_info=message is None)
         os._exit(1)  # a plain exit would wait for running jobs
 
 

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import uuid
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -63,6 +64,12 @@ class Installation:
         values = {"data_dir": folder / "data", "database_url": database_url or "", **overrides}
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("OUTSIFT_")}
         self.env |= {f"OUTSIFT_{name.upper()}": str(value) for name, value in values.items()}
+
+    def on_another_machine(self):
+        """The same database and settings, with a disk of its own."""
+        other = Installation(Path(tempfile.mkdtemp(dir=self.folder)), None)
+        other.env = self.env | {"OUTSIFT_DATA_DIR": other.env["OUTSIFT_DATA_DIR"]}
+        return other
 
     def run(self, *arguments, check=True):
         """Run an `outsift` command to its end."""

@@ -1,0 +1,9 @@
+from alembic import command
+
+from app.db import engine
+from app.schema import alembic_config
+
+
+def test_the_migrations_give_exactly_the_models_tables(database):
+    with engine().begin() as connection:
+        command.check(alembic_config(connection))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from app.core.adaptive.evidence import read, seen_rows
-from app.core.grouped.groups import Floats
+from app.core.grouped.groups import Flags, Floats
 from app.core.grouped.memory import Memory
 from app.core.step import Evidence, Question
 from app.core.voting import pair
@@ -18,11 +18,12 @@ _MISLEADING = 0.002
 
 
 class Boxes:
-    def __init__(self, evidence: Evidence, memory: Memory, trust: Floats, barred: set[int]) -> None:
-        """`barred` rows may not be targets."""
+    def __init__(self, evidence: Evidence, memory: Memory, trust: Floats, excluded: Flags) -> None:
+        """Neither an `excluded` row nor one that the admin has called an outlier can be a target."""
         reading = read(evidence.tallies, np.arange(len(trust)))
         self._founder, self._trust, self._shown = memory.founder, trust, set(reading.shown)
-        self._barred = barred
+        self._barred = excluded.copy()
+        self._barred[[row for row, belongs in evidence.rows.items() if not belongs]] = True
         self.seen = seen_rows(evidence.tallies, len(trust))
         self.weights: dict[int, dict[int, float]] = defaultdict(dict)
         """By kind and row: the log of how much likelier the votes are if the row is of the kind."""
@@ -40,12 +41,12 @@ class Boxes:
             self._partners[a][b] = self._partners[b][a] = weight
         self._open = reading.awaited
         targets = {tally.target for tally in evidence.tallies}.difference(memory.founder.tolist())
-        for kind in np.flatnonzero(np.isin(memory.founder, list(self._partners))).tolist():
+        for kind in np.flatnonzero(np.isin(memory.founder, list(self._partners)) & ~excluded[memory.founder]).tolist():
             founder = int(memory.founder[kind])
             self._count(kind, founder)
             # Another member speaks for the kind only while its own match with the founder stands.
             for row, weight in self._partners[founder].items():
-                if weight > 0 and row in targets and row not in self.kind_of and row not in self._barred:
+                if weight > 0 and row in targets and row not in self.kind_of and not self._barred[row]:
                     self._count(kind, row)
         waiting = {tally.target for tally in evidence.tallies if not tally.answers}
         self.unanswered = {kind for target, kind in self.kind_of.items() if target in waiting}
@@ -60,14 +61,14 @@ class Boxes:
     def targets(self, kind: int) -> list[int]:
         """The rows that may stand for a kind: its founder, and those that both people and the model are surest of."""
         founder = int(self._founder[kind])
-        weights = self._partners.get(founder, {})
+        weights = self._partners[founder] if kind in self.weights else {}
         sure = [
             row
             for row, weight in weights.items()
             if min(weight, self.weights[kind][row]) > 0 and pair(founder, row) not in self._open
         ]
         sure.sort(key=lambda row: (self.kind_of.get(row) != kind, -weights[row] - self._trust[row].clip(-3, 3), row))
-        return [row for row in (founder, *sure) if row not in self._barred][: MAX_BOXES + 1]
+        return [row for row in (founder, *sure) if not self._barred[row]][: MAX_BOXES + 1]
 
     def question(self, targets: Iterable[int], rows: Sequence[int], k: int) -> Question | None:
         """The first rows that fit, against the target that leaves the fewest out. No pair is shown twice."""

@@ -5,6 +5,8 @@ Votes enter as likelihoods, so a split vote teaches less. The odds are moderated
 (MacKay 1992, "The evidence framework applied to classification networks", section 2).
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
@@ -12,29 +14,41 @@ from scipy.special import expit
 from app.core.grouped.groups import Floats, Rows
 from app.core.grouped.signals import USUAL_LOG_ODDS, Signals
 
-P = dict(level=3, signal=0.5, scale=0.6, echo=0.5, echo0=0.3)
+_MODERATION = 0.12
+"""MacKay has π/8. Where the answers part cleanly, that overstates the doubt and buys questions that mend nothing."""
+
+
+class _Inputs(NamedTuple):
+    """Columns of the regression, with the mean and spread of the prior on each one's weight."""
+
+    columns: Floats
+    mean: float
+    spread: float
 
 
 def log_odds(signals: Signals, rows: Rows, votes: Floats) -> Floats:
     """`votes` holds, for each of `rows`, the log of how much likelier its answers are if it belongs."""
-    ones = np.ones((len(signals.matrix), 1), np.float32)
-    usual = (signals.log_odds - USUAL_LOG_ODDS).astype(np.float32)[:, None]
-    design = np.hstack([ones, usual, signals.matrix])
-    mean = np.r_[USUAL_LOG_ODDS, 1, np.zeros(len(signals.names))]
-    spread = np.r_[P["level"], P["scale"], np.full(len(signals.names), P["signal"])]
-    if len(rows):
-        expected = design[rows] @ _fit(design[rows], votes, mean, spread)
-        echoes = _echoes(signals, rows, expit(expected + votes) - expit(expected))
-        design = np.hstack([design, echoes])
-        mean, spread = (
-            np.r_[mean, np.full(echoes.shape[1], P["echo0"])],
-            np.r_[spread, np.full(echoes.shape[1], P["echo"])],
-        )
-    weights = _fit(design[rows], votes, mean, spread)
-    chance = expit(design[rows] @ weights)
-    covariance = np.linalg.inv((design[rows].T * chance * (1 - chance)) @ design[rows] + np.diag(spread**-2.0))
+    inputs = [
+        _Inputs(np.ones((len(signals.matrix), 1), np.float32), USUAL_LOG_ODDS, 3),
+        _Inputs(signals.usual, 1, 0.6),
+        _Inputs(signals.matrix, 0, 0.4),
+    ]
+    expected, _ = _predict(inputs, rows, votes, rows)
+    inputs.append(_Inputs(_echoes(signals, rows, expit(expected + votes) - expit(expected)), 0.5, 0.5))
+    odds, variance = _predict(inputs, rows, votes, slice(None))
+    return odds / np.sqrt(1 + _MODERATION * variance)
+
+
+def _predict(inputs: list[_Inputs], rows: Rows, votes: Floats, wanted: Rows | slice) -> tuple[Floats, Floats]:
+    """The log-odds of the wanted rows and their variance, by Laplace's approximation."""
+    mean = np.concatenate([np.full(part.columns.shape[1], part.mean) for part in inputs])
+    spread = np.concatenate([np.full(part.columns.shape[1], part.spread, float) for part in inputs])
+    taught, design = (np.hstack([part.columns[some] for part in inputs]) for some in (rows, wanted))
+    weights = _fit(taught, votes, mean, spread)
+    chance = expit(taught @ weights)
+    covariance = np.linalg.inv((taught.T * chance * (1 - chance)) @ taught + np.diag(spread**-2))
     variance = np.einsum("ij,ij->i", design @ covariance.astype(np.float32), design)
-    return design @ weights.astype(np.float32) / np.sqrt(1 + np.pi / 8 * variance.astype(float))
+    return (design @ weights.astype(np.float32)).astype(float), variance.clip(0)
 
 
 def _fit(design: Floats, votes: Floats, mean: Floats, spread: Floats) -> Floats:

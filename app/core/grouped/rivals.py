@@ -83,7 +83,7 @@ class Rivals:
         strays = self._strays & ((belief.counts > 0) | ~belief.inside).all(axis=1)
         strays[[*memory.founder, *self._now.evidence.rows]] = False
         odd = np.bincount(groups.of, strays & typical) > 1
-        many = (np.bincount(groups.of, belief.unexplained) >= self._large) & (
+        many = (np.bincount(groups.of, belief.unexplained > 0.5) >= self._large) & (
             np.bincount(groups.of, strays) >= EXAMPLES
         )
         for group in np.flatnonzero(many | odd).tolist():

@@ -11,7 +11,10 @@ from app.core.grouped.signals import Signals
 from app.core.grouped.situation import OWED, Situation, Wishes
 from app.core.step import NO_KIND, Decider, Kind, Question, Verdict, Verdicts
 
-P = dict(worth=0.1, growth=0.2, first=8)
+_GROWTH = 0.15
+"""A round may be this share of all the questions before it."""
+_WORTHWHILE = 0.07
+"""The wrong verdicts that a question must be expected to mend where there are 200 outliers."""
 _LISTED_GROUPS = 200
 """The kinds of this many of the largest groups are listed even if nobody was asked about them."""
 
@@ -35,9 +38,9 @@ class Search:
 
         self._debt = OWED if now.settings.check_every_outlier else 1.0
 
-        self.round_size = int(np.clip(P["growth"] * len(now.evidence.tallies), P["first"], 200))
+        self.round_size = int(np.clip(_GROWTH * len(now.evidence.tallies), 5, 200))
         # One wrong verdict matters less among many outliers.
-        self.worthwhile = P["worth"] * float(np.clip(belief.outlier.sum() / 200, 0.1, 30)) ** 0.3
+        self.worthwhile = _WORTHWHILE * float(np.clip(belief.outlier.sum() / 200, 0.1, 30)) ** 0.3
         risk = np.minimum(belief.outlier, 1 - belief.outlier)
         self.stakes = np.where(self._owed, self._debt, np.bincount(signals.circle, risk)[signals.circle])
         self.stakes[list(now.evidence.rows)] = 0

@@ -15,28 +15,12 @@ from app.core.features.neighbours import nearest
 from app.core.features.vectors import Features
 from app.core.grouped.groups import Floats, Groups, Rows
 
-USUAL_WEIGHTS = {
-    "peers": -0.19,
-    "centre": 0.32,
-    "vote": 0.74,
-    "nearer elsewhere": 0.44,
-    "margin": 0.41,
-    "numbers": -0.15,
-    "circle": 1.09,
-    "lists likelihood": -0.07,
-    "lists known": 0.08,
-    "lists exclusive": 0.01,
-    "lists count": -0.13,
-    "words likelihood": 0.12,
-    "words known": 0.35,
-    "words exclusive": 0.23,
-    "words count": -0.26,
-    "categories likelihood": -0.07,
-    "categories known": 0.41,
-    "categories exclusive": 0.25,
-    "categories count": 0.0,
-}
 USUAL_LOG_ODDS = 3.5
+# The weights with which a session starts, in two sets. A signal that neither names starts at 0.
+FOR_STRANGERS = {"circle": 1.1, "centre": 0.3, "words known": 0.4, "words count": -0.2, "categories known": 0.3}
+"""These find rows that are like nothing in the table, such as a namesake's papers."""
+FOR_MISPLACED = {"vote": 0.6, "nearer elsewhere": 0.4, "margin": 0.4, "words likelihood": 0.4}
+"""These find rows that suit another group better."""
 
 _PEERS = 10
 _PEERS_AMONG = 2000
@@ -78,16 +62,18 @@ class Signals:
         self.vectors = features.vectors
         self.terms = _terms(features, groups)
         self.circle = _circles(features, groups, self.terms.get("lists"))
+        """For each row, a number that it shares with the rows linked to it."""
         self.peers, peer_distance = _peers(self.vectors, groups)
         fixed = _by_distance(features, groups, peer_distance) | _by_numbers(features, groups)
         trust = np.ones(features.rows)
         # The second pass counts a row as evidence for others only as far as the first pass trusts it.
         for _ in range(2):
             signals = fixed | self._by_company(trust)
-            self.names = list(signals)
             self.matrix: Matrix = np.column_stack([self._standard(signal) for signal in signals.values()])
-            self.weights = np.array([USUAL_WEIGHTS.get(name, 0.2) for name in signals])
-            self.log_odds = USUAL_LOG_ODDS + self.matrix @ self.weights
+            weights = [[usual.get(name, 0) for usual in (FOR_STRANGERS, FOR_MISPLACED)] for name in signals]
+            self.usual: Matrix = self.matrix @ np.array(weights, np.float32)
+            """The sum of the signals under each of the two sets of weights."""
+            self.log_odds: Floats = USUAL_LOG_ODDS + self.usual.sum(axis=1)
             trust = expit(self.log_odds)
 
     def _by_company(self, trust: Floats) -> dict[str, Floats]:

@@ -28,9 +28,8 @@ class Situation:
     @classmethod
     def read(cls, settings: MethodSettings, evidence: Evidence, memory: Memory, trust: Trust) -> "Situation":
         """Weigh the answers, after replacing the founders that they discredit."""
-        barred = {*np.flatnonzero(trust.excluded).tolist(), *(row for row, stays in evidence.rows.items() if not stays)}
         while True:
-            boxes = Boxes(evidence, memory, trust.log_odds, barred)
+            boxes = Boxes(evidence, memory, trust.log_odds, trust.excluded)
             standing = Standing(trust, memory, boxes)
             if not standing.replace_founders(list(evidence.kinds)):
                 return cls(settings, evidence, memory, trust, boxes, standing)

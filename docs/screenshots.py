@@ -61,9 +61,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         server = Server(Installation(Path(folder), None))
         try:
-            admin = server.start().admin.api("POST", "/users", {"name": "Mira", "role": "admin"})
+            token = server.start().run("user", "add", "Mira", "--admin", "--token").stdout.split()[-1]
+            server.admin = Client(server.url, token, user_id=1)
             visitors = Visitors(playwright.chromium.launch(executable_path=find_chromium()))
-            page = visitors.open(server, Client(server.url, user_id=admin["id"]), "/")
+            page = visitors.open(server, server.admin, "/")
             save(page, "home", 720)
             photograph_session(server, page)
             photograph_scan(page)

@@ -47,6 +47,7 @@ def start_session(db: Db, admin: User, dataset_id: int) -> Session:
     team = [admin, *(_simulated(db, name) for name in SIMULATED_NAMES)]
     new = NewSession(
         dataset_id=dataset.id,
+        name=table.TITLE,
         annotators=[user.id for user in team],
         meaning=table.MEANING,
         guidelines=table.GUIDELINES,

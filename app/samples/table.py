@@ -4,7 +4,8 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-NAME = "Kitchen appliances (made-up sample)"
+TITLE = "Kitchen appliances"
+NAME = f"{TITLE} (made-up sample)"
 MEANING = "The same type of product, such as two kettles, whatever the brand, size, colour or price."
 GUIDELINES = (
     "This made-up catalogue should hold only kitchen appliances, but a few other products have strayed into it. "

@@ -11,10 +11,16 @@ function showAlert(message, aboutConnection = false) {
   alertRegion.replaceChildren(box);
 }
 
+const isPoll = (ctx) => ctx.sourceEvent.type === "every";
+
+// A tab that nobody looks at costs the server nothing, and takes no question from those who are working.
+document.addEventListener("htmx:config:request", (event) => {
+  if (document.hidden && isPoll(event.detail.ctx)) event.preventDefault();
+});
+
 // A new try clears the last one's message. Polling must not, or a message would vanish unread.
 document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
-  const byPerson = ctx.request.method !== "GET" && ctx.sourceEvent.type !== "every";
-  if (byPerson && !alertIsAboutConnection) alertRegion.replaceChildren();
+  if (ctx.request.method !== "GET" && !isPoll(ctx) && !alertIsAboutConnection) alertRegion.replaceChildren();
 });
 
 // An error reply never replaces part of the page, so a form keeps what was typed.

@@ -81,8 +81,9 @@ addEventListener("resize", fold);
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  // Digits go by their place on the keyboard, since some layouts need Shift for them.
-  const typed = /^Digit\d$/.test(event.code) ? event.code.at(-1) : event.key.toLowerCase();
+  // Some layouts need Shift for digits, or have no Latin letters. There, a key goes by its place.
+  const byPlace = /^Digit\d$/.test(event.code) || (/^Key/.test(event.code) && /[^ -~]/.test(event.key));
+  const typed = (byPlace ? event.code.at(-1) : event.key).toLowerCase();
   const key = { 0: "n", "?": "g" }[typed] ?? typed;
   const dialog = document.querySelector("dialog[open]");
   if (key === "enter" && event.target.closest("a, button, summary")) return;
@@ -111,12 +112,13 @@ function noticeLastOption() {
 addEventListener("scroll", noticeLastOption, { passive: true });
 
 work.addEventListener("htmx:config:request", (event) => {
-  clearTimeout(retry);
   if (!isAnswer(event.detail.ctx)) return;
+  clearTimeout(retry);
   noticeLastOption();
   if (isAnswered() && seenAll) return;
   event.preventDefault();
-  note(isAnswered() ? "There were more options. Look, then submit." : "Tick the options of the same kind, or “None of these”.");
+  if (isAnswered()) note("There were more options. Look, then submit.");
+  else note("Tick the options of the same kind, or “None of these”.");
   if (!seenAll) scrollTo(0, document.documentElement.scrollHeight);
   seenAll = true;
 });

@@ -14,7 +14,7 @@ def open_sample(server, visit, name, address):
         folded.click()
     page.get_by_role("button", name=name).click()
     page.wait_for_url(re.compile(address))
-    expect(page.get_by_role("heading", level=1)).to_contain_text("made-up sample")
+    expect(page.locator(".page-header")).to_contain_text("made-up sample")
     return page, page.url.removeprefix(server.url)
 
 

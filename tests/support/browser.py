@@ -12,6 +12,9 @@ from app.accounts.models import Purpose, User
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 800}
 
+_VIOLATIONS = """async (options) => (await axe.run(options)).violations.map(
+    ({help, nodes}) => `${help}: ${nodes[0].html} ${nodes[0].failureSummary}`)"""
+
 
 def find_chromium():
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -52,10 +55,12 @@ class Visitors:
 
 def assert_accessible(page):
     """No axe-core violation in either theme, and no sideways scrolling on a phone."""
-    for scheme in ("dark", "light"):
+    page.evaluate(Axe().axe_script)
+    # The themes differ only in colour, so the other rules run once.
+    for scheme, options in [("dark", {"runOnly": ["color-contrast", "link-in-text-block"]}), ("light", {})]:
         page.emulate_media(color_scheme=scheme)
-        results = Axe().run(page)
-        assert not results.violations_count, f"{page.url} in {scheme}:\n{results.generate_report()}"
+        violations = page.evaluate(_VIOLATIONS, options | {"resultTypes": ["violations"]})
+        assert not violations, f"{page.url} in {scheme}: {violations}"
     size = page.viewport_size
     page.set_viewport_size(PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], f"{page.url} is too wide"

@@ -49,7 +49,8 @@ def _view(user: User, session_id: int, handed: service.Handed | None, previous: 
     """`previous` is the question that Undo goes back to; by default, the one last answered."""
     with reading() as db:
         session = find(db, Session, session_id)
-        previous = previous or next((answered.id for answered in service.recent_answers(db, user, session_id, 1)), 0)
+        if not previous and session.status is not Status.DONE:  # a stray key must not reopen what ended long ago
+            previous = next((answered.id for answered in service.recent_answers(db, user, session_id, 1)), 0)
         shared = {"session": session, "previous": previous, "note": note}
         if handed:
             return shared | _question_view(db, user, handed)
@@ -145,9 +146,13 @@ def recent_answers(request: Request, user: SignedIn, session_id: Id) -> Response
         answered = service.recent_answers(db, user, session_id)
         session = find(db, Session, session_id)
         columns = shown_columns(db, session)
-        rows = datasets.rows_at(db, session.dataset_id, [handed.target for handed in answered])
-    answers = [(handed, display.summary(columns, rows[handed.target])) for handed in answered]
-    return _render(request, {"view": "questions/recent.html", "session": session, "answers": answers})
+        rows = datasets.rows_at(
+            db, session.dataset_id, [row for seen in answered for row in (seen.target, seen.options[0])]
+        )
+    summaries = {row: display.summary(columns, cells) for row, cells in rows.items()}
+    return _render(
+        request, {"view": "questions/recent.html", "session": session, "answers": answered, "summaries": summaries}
+    )
 
 
 @router.get("/{question_id}")

@@ -58,6 +58,7 @@ function unfold(button, open) {
 function fold() {
   const comparison = work.querySelector("#question .comparison");
   if (!comparison) return;
+  for (const stale of comparison.querySelectorAll(".more[aria-expanded=false]")) stale.remove();
   for (let lines = MOST_LINES; lines >= FEWEST_LINES; lines--) {
     comparison.style.setProperty("--lines", lines);
     if (document.documentElement.scrollHeight <= innerHeight) break;

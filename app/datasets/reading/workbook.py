@@ -1,6 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime, time
 from functools import partial
 from typing import IO
@@ -36,7 +36,8 @@ def read_workbook(file: IO[bytes], layout: Layout, limits: Limits) -> Source:
         nonlocal done
         if not sheet.height:
             return
-        for done, row in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+        rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+        for done, row in enumerate(rows, 1):
             yield done, [cell if isinstance(cell, str) else _as_text(cell) for cell in row]
 
     source = Source("workbook", Layout(sheet=sheet.name), lambda: done / (sheet.total_height + 1), sheets=names)

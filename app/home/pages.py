@@ -22,16 +22,14 @@ def home(request: Request, user: SignedIn, sessions_page: Page = 1, scans_page: 
         if not user.is_admin:
             return render(request, "home/annotator.html", assignments=assignments, counted_up_to=queue.COUNTED_UP_TO)
         sessions = select(Session).order_by(Session.id.desc())
+        listed = db.scalars(sessions.offset((sessions_page - 1) * PAGE_SIZE).limit(PAGE_SIZE)).all()
         scans = select(Scan).order_by(Scan.id.desc())
         return render(
             request,
             "home/admin.html",
             assignments=[found for found in assignments if _can_answer(found)],
             counted_up_to=queue.COUNTED_UP_TO,
-            sessions=[
-                (session, queue.status(db, session))
-                for session in db.scalars(sessions.offset((sessions_page - 1) * PAGE_SIZE).limit(PAGE_SIZE)).all()
-            ],
+            sessions=list(zip(listed, queue.statuses(db, listed), strict=True)),
             scans=db.scalars(scans.offset((scans_page - 1) * PAGE_SIZE).limit(PAGE_SIZE)).all(),
             session_count=total(db, sessions),
             scan_count=total(db, scans),

@@ -68,11 +68,16 @@ def awaited(db: Db, session_id: int) -> Sequence[User]:
     return db.scalars(_team(session_id).where(_QUEUE.exists()).order_by(User.folded_name)).all()
 
 
+def statuses(db: Db, sessions: Sequence[Session]) -> list[Status]:
+    """Each session's status, with questions that no annotator is left for counting as the admin's to review."""
+    asking = {session.id for session in sessions if session.status is Status.ASKING}
+    someone = select(Member.user_id).join(User).where(Member.session_id == Session.id, *_TAKES_PART, _QUEUE.exists())
+    stuck = set(db.scalars(select(Session.id).where(Session.id.in_(asking), ~someone.exists()))) if asking else set()
+    return [Status.REVIEWING if session.id in stuck else session.status for session in sessions]
+
+
 def status(db: Db, session: Session) -> Status:
-    """The session's status, with questions that no annotator is left for counting as the admin's to review."""
-    if session.status is not Status.ASKING:
-        return session.status
-    return Status.ASKING if db.scalar(select(_team(session.id).where(_QUEUE.exists()).exists())) else Status.REVIEWING
+    return statuses(db, [session])[0]
 
 
 def referred(db: Db, session: Session) -> Select[Question]:

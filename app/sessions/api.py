@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
@@ -17,9 +18,15 @@ from app.sessions.schemas import SessionOut
 router = APIRouter(prefix="/sessions", dependencies=ADMIN)
 
 
+def _all_described(db: Db, sessions: Sequence[Session]) -> list[SessionOut]:
+    return [
+        SessionOut.model_validate(session).model_copy(update={"status": status})
+        for session, status in zip(sessions, queue.statuses(db, sessions), strict=True)
+    ]
+
+
 def _described(db: Db, session_id: int) -> SessionOut:
-    session = find(db, Session, session_id)
-    return SessionOut.model_validate(session).model_copy(update={"status": queue.status(db, session)})
+    return _all_described(db, [find(db, Session, session_id)])[0]
 
 
 def _rows(db: Db, session: Session, positions: list[int]) -> dict[int, Row]:
@@ -37,7 +44,7 @@ def start_session(new: NewSession) -> SessionOut:
 @router.get("")
 def list_sessions() -> schemas.SessionList:
     with reading() as db:
-        return schemas.SessionList.model_validate({"sessions": service.all_sessions(db)})
+        return schemas.SessionList(sessions=_all_described(db, service.all_sessions(db)))
 
 
 @router.get("/{session_id}")

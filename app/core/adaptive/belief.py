@@ -19,7 +19,14 @@ TELLING = 1.5
 DAMNING = 2.4
 KNOWN_OUTLIERS = 0.8
 """The chance that an outlier is of the group that it looks like, and not of an unknown kind."""
-MISLEADING = 0.15
+MISS = 1.0
+BLUR = 3.0
+WEAK = 0
+MINREF = 2
+HASTY = 1.5
+FULL = 3.5
+DEBUG = {}
+BEYOND_H = 0.1
 """The chance that a point looks like one group and is of any other."""
 MAX_LABELS = 1500
 
@@ -52,6 +59,7 @@ def believe(
     weights: Mapping[Pair, float],
     shown: Sequence[Shown],
     overruled: Mapping[int, bool],
+    h: int,
     rng: np.random.Generator,
 ) -> Belief:
     member = np.full(len(space), -1)
@@ -74,6 +82,8 @@ def believe(
             ticks[group.members] = ticks[group.members].sum(axis=0)
             ticks[group.members, index] = own
             share[:, index] = 0
+    spent = np.flatnonzero((ticks[:, belongs] < 0).sum(axis=1) >= h)
+    share[spent] *= np.where(belongs & (ticks[spent] == 0), BEYOND_H, 1)
     evidence = np.zeros(len(space))
     voted = np.flatnonzero(ticks.any(axis=1))
     joint = share[voted] * np.exp(ticks[voted].clip(-CERTAIN, CERTAIN).astype(float))
@@ -92,7 +102,12 @@ def believe(
 
     pending = np.append([bool(group.shown) and not group.reviewed for group in groups], False).astype(bool)
     deferred = (pending[looks] | pending[member]) & (evidence > -TELLING)
-    prior, remoteness = _suspicion(space, np.where(deferred, 0, evidence), examples, rng)
+    refusals = (ticks[:, belongs] < 0).sum(axis=1)
+    matched = (ticks[:, ~belongs & ~pending[:-1] & np.array([g.reviewed for g in groups], bool)] > 0).any(axis=1)
+    hasty = (refusals > 0) & (refusals < min(h, belongs.sum())) & ((refusals < MINREF) | (evidence < FULL)) & ~matched & ~examples
+    lessons = np.where(deferred, 0, np.where(hasty, np.minimum(evidence, HASTY), evidence))
+    DEBUG["l"] = lessons
+    prior, remoteness = _suspicion(space, lessons, examples, rng)
     outlier = expit(prior + evidence)
     likeliest = np.full(len(space), -1)
     if len(groups):
@@ -136,17 +151,16 @@ def _resemblance(
     stacked = np.stack([signal[tested] for signal, _ in signals], axis=2)
     fitted = learners.blend(stacked, ticks[tested].clip(-CERTAIN, CERTAIN), usual, np.full(len(usual), 0.3))
     logits = sum(signal * np.float32(weight) for (signal, _), weight in zip(signals, fitted, strict=True))
-    resemblance = softmax(logits, axis=1)
     belongs = np.array([group.belongs for group in groups])
-    inlier = resemblance[:, belongs].sum(axis=1, keepdims=True) + 1e-12
-    tested = tested[belongs[label[tested]]]
-    rates = np.geomspace(0.005, 0.5, 30)[:, None]
-    right = resemblance[tested, label[tested]] / inlier[tested, 0]
-    fit = np.log((1 - rates) * right + rates / max(1, belongs.sum())).sum(axis=1) + (2 * np.log(rates) + 12 * np.log1p(-rates))[:, 0]
-    rate = rates[fit.argmax(), 0]
-    resemblance[:, belongs] *= 1 - rate
-    resemblance[:, belongs] += rate * inlier / max(1, belongs.sum())
-    resemblance[:, ~belongs] += 1e-3
+    initial = np.array([any(kind.initial for kind in group.shown) for group in groups])
+    placed = tested[(belongs & initial)[label[tested]]]
+    missed = (ticks[placed][:, belongs] < 0).any(axis=1)
+    rate = np.float32((missed.sum() * MISS + 3) / (len(placed) + 15))
+    resemblance = softmax(logits, axis=1) + 1e-3 * ~belongs
+    if belongs.any():
+        logits = logits[:, belongs]
+        blurred = (1 - rate) * softmax(logits, axis=1) + rate * softmax(logits / BLUR, axis=1)
+        resemblance[:, belongs] = (blurred + 1e-6) * (resemblance[:, belongs].sum(axis=1, keepdims=True) + 1e-9)
     return resemblance / resemblance.sum(axis=1, keepdims=True)
 
 
@@ -158,6 +172,9 @@ def _suspicion(
     to_inlier, to_outlier = space.reach(np.flatnonzero(inlier)), space.reach(np.flatnonzero(outlier))
     known = np.flatnonzero(inlier | outlier)
     known = _thinned(known, outlier[known].astype(int), rng)
+    if WEAK:
+        calm = np.flatnonzero((evidence == 0) & (to_inlier.distance < to_outlier.distance))
+        known = np.union1d(known, rng.permutation(calm)[:min(WEAK, len(calm) // 10)])
     labels = outlier[known].astype(int)
     far = np.log(to_inlier.distance.clip(1e-6, 1e6))
     signals = {

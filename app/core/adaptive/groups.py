@@ -22,6 +22,8 @@ class Shown:
     id: int
     examples: tuple[int, ...]
     belongs: bool | None
+    initial: bool
+    """It was in the first review."""
     flipped: int = 0
     """If the admin has changed their mind, how recently: higher is later."""
 

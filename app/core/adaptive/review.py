@@ -46,6 +46,7 @@ def shown_kinds(space: Space, memory: Memory, evidence: Evidence) -> list[Shown]
             id,
             tuple(space.point[rows].tolist()),
             evidence.kinds.get(id),
+            id < memory.first_review,
             recency[id] if id in recency and evidence.kinds[id] != memory.first_decisions[str(id)] else 0,
         )
         for id, rows in enumerate(memory.examples)
@@ -60,7 +61,7 @@ def new_kinds(now: Situation, memory: Memory) -> list[list[int]]:
         members = np.array(group.members)
         sure = members[now.belief.ticks[members, index] > 0]
         awaited = any(kind.belongs is None for kind in group.shown)
-        repeated = sum(kind.id >= memory.first_review for kind in group.shown) > 1
+        repeated = sum(not kind.initial for kind in group.shown) > 1
         matters = group.belongs or now.sizes[index] >= sizeable(now)
         if matters and not (group.settled or awaited or repeated) and now.space.counts[sure].sum() >= EXAMPLES:
             found.append(typical_rows(now.space, sure))

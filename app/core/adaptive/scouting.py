@@ -16,7 +16,7 @@ def scout(now: Situation, memory: Memory, boxes: int) -> dict[int, int]:
     """Points to ask about, each with the scout that chose it. A scout gets more boxes while it keeps surprising."""
     space, remoteness = now.space, now.belief.remoteness.clip(max=1e9)
     rankings = [remoteness / space.spacing * space.counts**0.5, remoteness * space.counts**0.5, space.oddness]
-    mended, scouts = surprises(now, memory.guesses)
+    mended, scouts, _ = surprises(now, memory.guesses)
     weights = 0.5 ** (np.arange(len(mended))[::-1] / (10 * boxes))
     hits, tries = (np.bincount(scouts, weights * values, len(rankings) + 1) for values in (mended.clip(max=1), 1))
     yields = (hits + 0.5) / (tries + 5)

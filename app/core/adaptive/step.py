@@ -17,6 +17,7 @@ from app.core.adaptive.space import Space, space_of
 from app.core.features.vectors import Features
 from app.core.step import Evidence, Kind, MethodSettings, Outcome, Progress, Question, State, Verdicts
 
+TAIL = 0.15
 GROWTH = 0.12
 """A round may be this share of all questions before it."""
 
@@ -31,7 +32,7 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
     shown = review.shown_kinds(space, memory, evidence)
     groups = find_groups(reading.weights, shown)
     overruled = {int(space.point[row]): belongs for row, belongs in evidence.rows.items()}
-    now = Situation(settings, space, reading, groups, believe(space, groups, reading.weights, shown, overruled, rng))
+    now = Situation(settings, space, reading, groups, believe(space, groups, reading.weights, shown, overruled, settings.h, rng))
 
     approved = sorted(id for id, belongs in evidence.kinds.items() if belongs)
     redirected = approved != memory.approved
@@ -45,7 +46,7 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
     ask = [] if withdraw or memory.lulls > stopping.MAX_LULLS else _round(now, memory, evidence, searching, scouted)
     ask = ask[: questions_left(settings, evidence)]
     fresh = dict.fromkeys(p for question in ask for p in (question.target, *question.options) if not now.asked[p])
-    memory.guesses += [(p, bool(now.belief.flagged[p]), scouted.get(p, scouting.MODEL)) for p in fresh if not now.belief.evidence[p]]
+    memory.guesses += [(p, int(1000 * now.belief.outlier[p]), scouted.get(p, scouting.MODEL)) for p in fresh if not now.belief.evidence[p]]
     if not ask and not withdraw:
         stopping.note_lull(memory, evidence.tallies)
     memory.examples += review.new_kinds(now, memory)
@@ -93,7 +94,7 @@ def _round(
     offers = [
         offer.question
         for offer in planning.offers(now, max(size, 1), scouted)
-        if (searching or offer.owed >= worthwhile)
+        if (searching or offer.owed >= max(TAIL, worthwhile))
         and pairs.isdisjoint(frozenset((offer.question.target, option)) for option in offer.question.options)
     ][: max(size, 0)]
     return ask + offers

@@ -13,6 +13,8 @@ PATIENCE = 1.3
 """Times the root of the number of points: how many of the latest ones asked about are looked back on."""
 MAX_LULLS = 6
 SURE = 2.8
+GAIN = 0.06
+FLOOR = 0.05
 
 
 def patience(now: Situation, memory: Memory) -> int:
@@ -22,22 +24,30 @@ def patience(now: Situation, memory: Memory) -> int:
 def worthwhile(now: Situation) -> float:
     """The wrong verdicts that a question must be expected to mend. One matters less among many outliers."""
     outliers = now.space.counts[now.belief.flagged].sum()
-    return float(np.clip(outliers / 4000, 0.05, 0.5))
+    return float(np.clip(GAIN * 2 * outliers / max(len(now.reading.shown) / now.settings.k, 20), FLOOR, 0.5))
 
 
 def searching(now: Situation, memory: Memory) -> bool:
     """Whether points that nobody has seen are still worth asking about."""
-    window = patience(now, memory)
-    mended, _ = surprises(now, memory.guesses[memory.resumed_at :])
-    return bool(len(mended) < window or mended[-window:].mean() * now.settings.k >= worthwhile(now))
+    window, belief = patience(now, memory), now.belief
+    mended, _, odds = surprises(now, memory.guesses[memory.resumed_at :])
+    unexpected = mended[odds < 0.2]
+    if len(unexpected) < window or unexpected[-window:].mean() * now.settings.k >= worthwhile(now):
+        return True
+    expected = np.minimum(odds, 1 - odds)
+    calibration = (mended[-window:].sum() + 0.5) / (expected[-window:].sum() + 1)
+    doubt = (np.minimum(belief.outlier, 1 - belief.outlier) * now.space.counts)[~now.asked & ~belief.deferred]
+    forecast = np.sort(doubt)[-window // 3 :].sum() / (window / 3)
+    return bool(forecast * min(calibration, 2) * now.settings.k >= worthwhile(now))
 
 
 def surprises(now: Situation, guesses):
-    points, flagged, scouts = np.array(guesses, np.intp).reshape(-1, 3).T
+    points, odds, scouts = np.array(guesses, np.intp).reshape(-1, 3).T
+    odds = odds / 1000
     answered = now.belief.ticks[points].any(axis=1)
     sure = np.abs(now.belief.evidence[points]) > SURE
-    overturned = (now.belief.flagged[points] != flagged) & (sure | ~now.belief.flagged[points])
-    return (overturned * np.sqrt(now.space.counts[points]))[answered], scouts[answered]
+    overturned = (now.belief.flagged[points] != (odds > 0.5)) & (sure | ~now.belief.flagged[points])
+    return (overturned * np.sqrt(now.space.counts[points]))[answered], scouts[answered], odds[answered]
 
 
 def note_lull(memory: Memory, tallies: Sequence[Tally]) -> None:

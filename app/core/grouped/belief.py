@@ -5,7 +5,7 @@ import numpy as np
 from app.core.features.neighbours import nearest
 from app.core.grouped import circles, model
 from app.core.grouped.boxes import Boxes
-from app.core.grouped.groups import NONE, Flags, Floats
+from app.core.grouped.groups import NONE, Flags, Floats, Rows
 from app.core.grouped.signals import Signals
 from app.core.grouped.situation import Situation
 
@@ -29,9 +29,9 @@ class Belief:
         hopeful = self.belongs | now.pending()
         self.tracked: Flags = hopeful | (memory.main & (np.bincount(memory.group, hopeful) == 0)[memory.group])
 
-        self.kinds_of = np.full((len(groups), places.max() + 1), NONE, np.int32)
-        self.kinds_of[memory.group, places] = np.arange(len(places))
-        self.kinds = self.kinds_of[groups.of]
+        self._by_group = np.full((len(groups), places.max() + 1), NONE, np.int32)
+        self._by_group[memory.group, places] = np.arange(len(places))
+        self.kinds = self._by_group[groups.of]
         self.inside: Flags = self.among(self.tracked)
         self.votes, self.counts = np.zeros(self.kinds.shape, np.float32), np.zeros(self.kinds.shape, np.int16)
         self.awaited = np.zeros(len(groups.of), bool)
@@ -65,6 +65,9 @@ class Belief:
         self.sizes: Floats = np.bincount(self.kinds.ravel() + 1, self.chances.ravel())[1:]
         """By kind."""
 
+    def kinds_in(self, group: int) -> Rows:
+        return self._by_group[group][self._by_group[group] != NONE].astype(np.intp)
+
     def among(self, kinds: Flags) -> Flags:
         """Which places hold one of these kinds."""
         return np.append(kinds, False)[self.kinds]
@@ -72,8 +75,8 @@ class Belief:
     def _nearness(self, signals: Signals, boxes: Boxes) -> tuple[Floats, Floats]:
         """How likely each kind is, and none of them, going by the nearest row that people have put there."""
         nearness, elsewhere = (self.kinds != NONE).astype(np.float32), np.ones(len(self.kinds), np.float32)
-        for group in np.flatnonzero((self.kinds_of != NONE).sum(axis=1) > 1):
-            rows, kinds = signals.groups.rows(group), self.kinds_of[group][self.kinds_of[group] != NONE]
+        for group in np.flatnonzero((self._by_group != NONE).sum(axis=1) > 1):
+            rows, kinds = signals.groups.rows(group), self.kinds_in(group)
             votes = self.votes[rows]
             strays = rows[(votes[:, len(kinds) - 1] < 0) & (votes <= 0).all(axis=1)].tolist()
             distances = [

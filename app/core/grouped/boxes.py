@@ -15,6 +15,8 @@ MAX_BOXES = 3
 """A row is set against this many members of one kind at most."""
 _MISLEADING = 0.002
 """The share of pairs that mislead every annotator alike. It caps what one box can prove."""
+_UNCONFIRMED = 0.1
+"""The same for a box that is short of votes: nobody's error rate is known while they work alone."""
 
 
 class Boxes:
@@ -37,7 +39,8 @@ class Boxes:
         self._partners: dict[int, dict[int, float]] = defaultdict(dict)
         for a, b in reading.shown:
             odds = np.exp(np.clip(reading.weights.get((a, b), 0.0), -30, 30))
-            weight = float(np.log((odds + _MISLEADING) / (_MISLEADING * odds + 1)))
+            doubt = _UNCONFIRMED if (a, b) in reading.awaited else _MISLEADING
+            weight = float(np.log((odds + doubt) / (doubt * odds + 1)))
             self._partners[a][b] = self._partners[b][a] = weight
         self._open = reading.awaited
         targets = {tally.target for tally in evidence.tallies}.difference(memory.founder.tolist())

@@ -1,16 +1,17 @@
 """Turns wished-for boxes into full questions, the most useful first, and finds those no longer needed."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from app.core.grouped.groups import Floats, ranks_within
+from app.core.grouped.groups import Flags, Floats, Rows, ranks_within
 from app.core.grouped.situation import Situation, Wishes
 from app.core.step import Question
 
 _PANEL = 5
-"""Once a typical row is refused, this many are asked about, to see how much of the group the kind covers."""
+"""Typical rows are asked about this many at a time, to see how much of a group its kinds cover."""
 
 
 class Offer(NamedTuple):
@@ -24,11 +25,11 @@ def against(now: Situation, kind: int, rows: list[int]) -> list[Question]:
     return [question] if question else []
 
 
-def panels(now: Situation, doubted_only: bool) -> list[Question]:
-    """A question of typical rows for each main kind that has refused one."""
+def panels(now: Situation, wanted: Rows) -> list[Question]:
+    """A question of typical rows for each main kind that has refused one and not yet had the panels wanted for it."""
     standing = now.standing
-    short = now.memory.main & (standing.refused > 0) & (standing.probed < _PANEL) & ~standing.failed
-    kinds = set(np.flatnonzero(short & standing.doubted if doubted_only else short).tolist()) - now.boxes.unanswered
+    short = now.memory.main & (standing.refused > 0) & (standing.probed < _PANEL * wanted) & ~standing.failed
+    kinds = set(np.flatnonzero(short).tolist()) - now.boxes.unanswered
     return [question for kind in sorted(kinds) for question in against(now, kind, _probes(now, kind))]
 
 
@@ -61,13 +62,13 @@ def needless(now: Situation, stakes: Floats, worthwhile: float) -> list[int]:
             if kind is None:
                 wanted = bool(now.trust.excluded[tally.target])
             else:
-                groundwork = not now.standing.matched[kind] or 0 < now.standing.refused[kind] < _PANEL
+                groundwork = now.standing.refused[kind] or not (now.standing.matched[kind] and now.memory.main[kind])
                 wanted = groundwork or stakes[list(tally.options)].sum() >= worthwhile / 3
             ids += [] if wanted else [tally.id]
     return ids
 
 
-def _waiting(now: Situation) -> np.ndarray:
+def _waiting(now: Situation) -> Flags:
     """The kinds whose target is about to be confirmed or replaced. Further questions might be wasted on it."""
     waiting = np.zeros(len(now.memory.group), bool)
     waiting[list(now.boxes.unanswered)] = True
@@ -80,7 +81,9 @@ def _offers_of(now: Situation, kind: int, queue: dict[int, float], most: int) ->
     probe = _probes(now, kind)[:1] if first else []
     targets = now.boxes.targets(kind)
     for _ in range(1 if probe else most):
-        question = now.boxes.question(targets, list(dict.fromkeys([*probe, *queue])), now.settings.k)
+        question = now.boxes.question(
+            targets, list(dict.fromkeys([*probe, *islice(queue, 10 * now.settings.k)])), now.settings.k
+        )
         if question is None:
             return
         displaced = max(queue.values()) if list(question.options) == probe else 0.0

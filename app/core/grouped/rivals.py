@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from app.core.grouped.belief import Belief
-from app.core.grouped.groups import NONE, Flags, Floats, Rows
+from app.core.grouped.groups import Flags, Floats, Rows
 from app.core.grouped.signals import Signals
 from app.core.grouped.situation import EXAMPLES, Situation
 from app.core.step import MAX_ADMIN_DECISIONS
@@ -20,8 +20,9 @@ class Rivals:
     def __init__(self, now: Situation, signals: Signals, belief: Belief) -> None:
         self._now, self._memory, self._groups = now, now.memory, signals.groups
         self._signals, self._belief = signals, belief
-        self._strays: Flags = (belief.unexplained > 0.5) & (belief.votes < 0).any(axis=1)
-        """The rows that people have refused and matched with no kind."""
+        self._refused: Flags = (belief.votes < 0).any(axis=1) & (belief.votes <= 0).all(axis=1)
+        """The rows that people have set against some kind, and matched with none."""
+        self._strays: Flags = self._refused & (belief.unexplained > 0.5)
         self.grown: Flags = np.zeros(len(now.memory.group), bool)
         """The kinds with enough members to show."""
         self.grown[[kind for kind in now.boxes.weights if len(now.boxes.members(kind)) >= EXAMPLES]] = True
@@ -34,7 +35,7 @@ class Rivals:
         return self._put_to_admin() or self._promote() or self._found()
 
     def trials(self) -> Iterator[tuple[int, list[int]]]:
-        """Each new kind that has yet to show whether it grows, with the rows likeliest to be of it."""
+        """Each new kind that has yet to show how far it reaches, with the rows to set against it."""
         for kind in range(len(self._groups), len(self._memory.group)):
             if kind not in self._now.boxes.unanswered and (rows := self._trial(kind)):
                 yield kind, rows
@@ -80,14 +81,20 @@ class Rivals:
         """Found a kind in each group whose strays are many, or include typical rows."""
         memory, belief, groups, typical = self._memory, self._belief, self._groups, self._now.trust.typical
         before = len(memory.group)
-        strays = self._strays & ((belief.counts > 0) | ~belief.inside).all(axis=1)
-        strays[[*memory.founder, *self._now.evidence.rows]] = False
+        eligible = ((belief.counts > 0) | ~belief.inside).all(axis=1)
+        eligible[[*memory.founder, *self._now.evidence.rows]] = False
+        strays = self._strays & eligible
         odd = np.bincount(groups.of, strays & typical) > 1
+        # Single votes do not outweigh the model on any one row, but together they do.
+        refused = self._refused & typical & eligible
+        probed = np.bincount(groups.of, typical & belief.votes.any(axis=1))
+        split = np.bincount(groups.of, refused) >= np.maximum(EXAMPLES, probed / 4)
+        odd, strays = odd | split, strays | (refused & split[groups.of])
         many = (np.bincount(groups.of, belief.unexplained > 0.5) >= self._large) & (
             np.bincount(groups.of, strays) >= EXAMPLES
         )
         for group in np.flatnonzero(many | odd).tolist():
-            kinds = belief.kinds_of[group][belief.kinds_of[group] != NONE]
+            kinds = belief.kinds_in(group)
             in_vain = (~belief.tracked[kinds]).sum()
             patience = belief.tracked[kinds].sum() + 2 * (odd[group] or not belief.belongs[kinds].any())
             if len(kinds) < MAX_KINDS and in_vain < patience and self._settled(kinds[-1]):
@@ -96,13 +103,17 @@ class Rivals:
         return len(memory.group) > before
 
     def _trial(self, kind: int) -> list[int]:
-        founders, tried = self._memory.founder, self._now.boxes.counts.get(kind, {})
+        """The rows nearest to a young kind, or for a tracked one the typical rows that the other kinds refused."""
+        group, founder = self._memory.group[kind], self._memory.founder[kind]
+        founders, tried = self._memory.founder[self._belief.kinds_in(group)], self._now.boxes.counts.get(kind, {})
         asked = sum(row not in founders for row in tried)
+        rows, circle = self._groups.rows(group), self._signals.circle
+        rows = rows[~(self._belief.votes[rows] > 0).any(axis=1) & ~np.isin(rows, [*founders, *tried])]
+        if self._belief.tracked[kind] and self._now.standing.probed[kind] < 3 * _TRIAL:
+            return rows[self._refused[rows] & self._now.trust.typical[rows]].tolist()
         if self.grown[kind] or asked >= _TRIAL * len(self._now.boxes.members(kind)):
             return []
-        rows, circle = self._groups.rows(self._memory.group[kind]), self._signals.circle
-        rows = rows[~(self._belief.votes[rows] > 0).any(axis=1) & ~np.isin(rows, [*founders, *tried])]
-        apart = self._distances(rows, self._signals.vectors[founders[kind]]) * (circle[rows] != circle[founders[kind]])
+        apart = self._distances(rows, self._signals.vectors[founder]) * (circle[rows] != circle[founder])
         return rows[np.argsort(apart * np.where(self._strays[rows], 1, 2), kind="stable")[:_TRIAL]].tolist()
 
     def _settled(self, kind: int) -> bool:

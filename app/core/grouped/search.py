@@ -47,21 +47,25 @@ class Search:
 
     def groundwork(self) -> list[Question]:
         trials = [question for trial in self._rivals.trials() for question in planning.against(self.now, *trial)]
-        return planning.panels(self.now, doubted_only=False) + trials
+        tracked = np.bincount(self.now.memory.group[self._belief.tracked])[self.now.memory.group]
+        return planning.panels(self.now, 2 * tracked - 1) + trials
 
     def wishes(self) -> Wishes:
         """Each row against the likeliest kind that it can still be set against."""
         belief, now = self._belief, self.now
         untried = belief.inside & (belief.counts == 0) & ~self._tried[:, None]
-        again = belief.inside & (belief.counts > 0) & (belief.counts < MAX_BOXES)
+        again = belief.inside & (belief.counts > 0) & (belief.counts < MAX_BOXES) & ~belief.awaited[:, None]
         owed = self._owed & untried.any(axis=1)
         possible = np.where(owed[:, None], untried, untried | again)
-        free = possible.any(axis=1) & ~belief.awaited & ~now.trust.excluded
+        # A row that the first votes refuse goes on to the next kind without waiting for the others.
+        refused = belief.awaited & ((belief.votes < 0) | (belief.counts == 0)).all(axis=1)
+        gain = np.where(refused, np.minimum(belief.outlier, 1 - belief.outlier), belief.gain) + self._debt * owed
+        free = possible.any(axis=1) & (refused | ~belief.awaited) & ~now.trust.excluded
         free &= ~self._rivals.unsettled()[now.trust.groups.of] | now.settings.check_every_outlier
         free[[*now.evidence.rows, *now.memory.founder[belief.tracked]]] = False
         rows = np.flatnonzero(free)
         places = np.where(possible[rows], belief.chances[rows], -1).argmax(axis=1)
-        return Wishes(rows, belief.kinds[rows, places].astype(np.intp), (belief.gain + self._debt * owed)[rows])
+        return Wishes(rows, belief.kinds[rows, places].astype(np.intp), gain[rows])
 
     def report(self, finished: bool) -> tuple[list[Kind], Verdicts]:
         belief, now = self._belief, self.now

@@ -69,7 +69,7 @@ class Suspects:
             Question(int(self._rows[place]), tuple(now.boxes.targets(kind)[0] for kind in self._kinds[place]))
             for place in lonely
         ]
-        return planning.panels(now, doubted_only=True) + both
+        return planning.panels(now, now.standing.doubted.astype(np.intp)) + both
 
     def wishes(self) -> Wishes:
         """Until its own group has refused it, a suspect only fills spare places in the suggested group."""

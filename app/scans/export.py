@@ -64,7 +64,8 @@ def download(scan_id: int, which: Which, format: tables.Format) -> Response:
             found = found_cells(overview, row, *scores)
             yield [*cells, *found, *_said_cells(overview, row, reviews.get(row), verified.get(row))]
 
-    return tables.download(f"{scan.name} {which}", tables.joined_header(dataset.names, FOUND + SAID), lines(), format)
+    filename = f"{scan.name} - {'findings' if which == 'outliers' else 'all documents'}"
+    return tables.download(filename, tables.joined_header(dataset.names, FOUND + SAID), lines(), format)
 
 
 def _scores(scan_id: int, rows: list[int]) -> Iterator[Sequence[Any]]:

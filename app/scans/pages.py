@@ -10,7 +10,7 @@ from app.core.kjnn.result import DocumentType
 from app.datasets.models import Dataset
 from app.datasets.rows import ready
 from app.db import Db, find, reading, writing
-from app.fields import BlankIsNone, Id
+from app.fields import BlankIsNone, Id, Page
 from app.scans import documents, forms, leaks, reviewing, service, verifying
 from app.scans.forms import ListName, NewDecision, NewScan, NewVerification, OptionalId, ScanChange, Selection
 from app.scans.marking import marked
@@ -26,13 +26,16 @@ router = APIRouter(prefix="/scans", dependencies=ADMIN)
 PAGE_SIZE = 25
 TABLE_SIZE = 200
 
-Page = Annotated[int, Field(ge=1, lt=2**24)]
 InList = Annotated[ListName | None, BlankIsNone, Query(alias="list")]
 """The list that a document was reached from, which says what accepting an unflagged one means."""
 
 
 class ListPage(Selection):
     page: Page = 1
+
+
+class VerificationForm(NewVerification):
+    types: list[forms.Letter] = Field(default=[])  # a form with no box ticked sends nothing, which must not mean "both"
 
 
 def _opened(db: Db, scan_id: int) -> tuple[Scan, Overview]:
@@ -212,7 +215,7 @@ def verification_page(request: Request, scan_id: Id) -> Response:
 
 
 @router.post("/{scan_id}/verification")
-def verify_scan(request: Request, scan_id: Id, new: Annotated[NewVerification, Form()]) -> Response:
+def verify_scan(request: Request, scan_id: Id, new: Annotated[VerificationForm, Form()]) -> Response:
     with writing() as db:
         session = verifying.start(db, scan_id, new)
         return invite_or_go(request, db, session.id, f"/sessions/{session.id}")

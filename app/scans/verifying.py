@@ -34,7 +34,7 @@ def start(db: Db, scan_id: int, new: NewVerification) -> Session:
         raise Conflict("This scan has a verification session already. To start again, delete that session.")
     rows = suspects(db, scan, overview, *(DocumentType[letter] for letter in new.types))
     if not rows:
-        raise Conflict("No finding of these types is left to verify.")
+        raise Conflict("No finding is left to verify. Choose a type that has some which you have not decided.")
     request = NewSession(
         **new.model_dump(exclude={"types"}),
         dataset_id=scan.dataset_id,

@@ -5,6 +5,8 @@ import io
 import zipfile
 from dataclasses import dataclass
 
+from python_calamine import CalamineWorkbook
+
 from app.samples.collection import Message, messages
 from tests.support.people import People, table
 from tests.support.server import Client
@@ -89,3 +91,9 @@ class Scanned:
         topics = topics or [one.topic for one in DOCUMENTS]
         kinds = [topic or f"stray {row}" for row, topic in enumerate(topics)]
         return People(self.admin, annotators, self.get()["session_id"], kinds)
+
+
+def sheet_of(content):
+    """A workbook's first sheet, as a list of rows."""
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    return workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()

@@ -5,12 +5,11 @@ import pty
 import subprocess
 
 import pytest
-from python_calamine import CalamineWorkbook
 from typer.testing import CliRunner
 
 from app.cli import cli
 from app.samples.collection import Message
-from tests.scans.collection import DOCUMENTS, HOSTILE_ROW, Scanned, as_csv, as_files, as_zip
+from tests.scans.collection import DOCUMENTS, HOSTILE_ROW, Scanned, as_csv, as_files, as_zip, sheet_of
 
 
 @pytest.fixture
@@ -42,8 +41,7 @@ def test_a_zip_and_a_directory_give_the_same_and_name_the_unreadable_files(machi
     result = machine.run("scan", "desk")
     assert "Left out Repairs/broken.pdf" in result.stderr
     assert machine.run("scan", "desk.zip", "-o", "found.xlsx").stdout == ""
-    workbook = CalamineWorkbook.from_path(machine.folder / "found.xlsx", load_merged_cells=False)
-    _, *rows = workbook.get_sheet_by_index(0).to_python()
+    _, *rows = sheet_of((machine.folder / "found.xlsx").read_bytes())
     assert rows and [row[0] for row in rows] == [line["path"] for line in lines_of(result.stdout)]
 
 

@@ -1,8 +1,4 @@
-import io
-
-from python_calamine import CalamineWorkbook
-
-from tests.scans.collection import DOCUMENTS, EMPTY_ROW, HOSTILE_ROW, UNFILED_ROW
+from tests.scans.collection import DOCUMENTS, EMPTY_ROW, HOSTILE_ROW, UNFILED_ROW, sheet_of
 
 
 def test_the_export_is_the_file_as_it_came_and_then_the_findings(scanned):
@@ -35,9 +31,7 @@ def test_a_formula_stays_text_in_csv(scanned):
 
 def test_the_workbook_has_the_same_findings_with_scores_as_numbers(scanned):
     content = scanned.admin.get(f"/api/v1{scanned.path}/export.xlsx").content
-    header, *rows = (
-        CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False).get_sheet_by_index(0).to_python()
-    )
+    header, *rows = sheet_of(content)
     lines = scanned.export("outliers")
     assert header == list(lines[0])
     assert [(row[0], row[6]) for row in rows] == [(line["ticket"], float(line["outsift_m_score"])) for line in lines]

@@ -56,6 +56,8 @@ def test_a_scan_has_one_verification_until_that_session_is_deleted(server, own_s
     assert "3 votes" in verify(own_scan, server.annotators(2)).text
     annotators = server.annotators()
     assert "odd" in verify(own_scan, annotators, votes=2).text
+    no_type = {"annotators": [annotator.user_id for annotator in annotators]}
+    assert "Choose a type" in own_scan.admin.post(f"{own_scan.path}/verification", data=no_type).text
     session_id = verify(own_scan, annotators).json()["id"]
     assert verify(own_scan, annotators).status_code == 409
     own_scan.admin.api("DELETE", f"/sessions/{session_id}")

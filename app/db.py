@@ -129,9 +129,25 @@ def writing() -> Iterator[Db]:
         yield db
 
 
+@cache
+def _by_key(model: type[Base], lock: bool) -> sa.Select[Base]:
+    query = sa.select(model).where(
+        *(column == sa.bindparam(f"key{i}") for i, column in enumerate(model.__mapper__.primary_key))
+    )
+    return query.with_for_update(key_share=True).execution_options(populate_existing=True) if lock else query
+
+
+def get(db: Db, model: type[Model], *key: object, lock: bool = False) -> Model | None:
+    """The row with this primary key. With `lock`, others who lock it wait until this transaction ends.
+
+    `Db.get` builds its statement anew at each call, which was a third of the cost of an answer.
+    """
+    known = None if lock else db.identity_map.get(db.identity_key(model, key))
+    return known or db.scalar(_by_key(model, lock), {f"key{i}": part for i, part in enumerate(key)})
+
+
 def find(db: Db, model: type[Model], key: int, *, lock: bool = False) -> Model:
-    """The row with this id. With `lock`, others who lock it wait until this transaction ends."""
-    found = db.get(model, key, with_for_update={"key_share": True} if lock else None, populate_existing=lock)
+    found = get(db, model, key, lock=lock)
     if found is None:
         raise NotFound(f"There is no {model.__name__.lower()} {key}. It may have been deleted.")
     return found

@@ -9,7 +9,7 @@ from sqlalchemy import Integer, bindparam, delete, exists, func, select
 
 from app.accounts.models import User
 from app.core.step import Method
-from app.db import Db, find, now
+from app.db import Db, find, get, now
 from app.errors import Conflict, NotFound, Refused
 from app.questions import counting
 from app.questions.models import Answer, Question, QuestionStatus, Skip
@@ -58,7 +58,7 @@ class Handed:
 
 
 def membership(db: Db, user: User, session_id: int) -> Member:
-    member = db.get(Member, (session_id, user.id))
+    member = get(db, Member, session_id, user.id)
     if member is None or not member.takes_part:
         raise NotFound("You are not an annotator of that session.")
     return member
@@ -88,7 +88,7 @@ def answer(db: Db, user: User, question_id: int, same: Collection[int]) -> Sessi
     """Store an answer. A repeat replaces the earlier one."""
     session, member, question = _locked(db, user, question_id)
     ticked = checked_ticks(question, same)
-    given = db.get(Answer, (question_id, user.id))
+    given = get(db, Answer, question_id, user.id)
     if given is None:
         if not _has_place(db, member, question):
             raise Conflict("This question is no longer wanted.")
@@ -115,7 +115,7 @@ def answer(db: Db, user: User, question_id: int, same: Collection[int]) -> Sessi
 def skip(db: Db, user: User, question_id: int) -> Session:
     """Cast no vote, and leave the place to someone else."""
     session, member, question = _locked(db, user, question_id)
-    if db.get(Answer, (question_id, user.id)):
+    if get(db, Answer, question_id, user.id):
         raise Conflict("You have answered this question. Undo your answer first.")
     db.merge(Skip(question_id=question_id, annotator_id=user.id, session_id=session.id))
     _release(member, question)
@@ -125,7 +125,7 @@ def skip(db: Db, user: User, question_id: int) -> Session:
 def undo(db: Db, user: User, question_id: int) -> Handed:
     """Take back an answer or a skip, and hold the place again."""
     session, member, question = _locked(db, user, question_id)
-    given = db.get(Answer, (question_id, user.id))
+    given = get(db, Answer, question_id, user.id)
     if given:
         _check_changeable(question, given)
         db.delete(given)

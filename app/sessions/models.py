@@ -9,6 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from app.accounts.models import User
 from app.core.step import MethodSettings
 from app.core.table import ColumnType
+from app.datasets.models import Dataset
 from app.db import NEVER_REUSE_IDS, Base, now
 
 _SETTINGS = TypeAdapter(MethodSettings)
@@ -30,7 +31,7 @@ class Session(Base):
     __table_args__ = NEVER_REUSE_IDS
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    dataset_id: Mapped[int] = mapped_column(ForeignKey("datasets.id"), index=True)
+    dataset_id: Mapped[int] = mapped_column(ForeignKey(Dataset.id), index=True)
     name: Mapped[str]
     meaning: Mapped[str]
     """What "the same kind" means, in the admin's words."""

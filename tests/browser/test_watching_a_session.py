@@ -39,9 +39,10 @@ def test_an_admin_searches_the_outliers_and_overrules_one(server, visit):
     findings.first.get_by_text("Why").click()
     expect(findings.first.get_by_role("link", name="Context inlier").first).to_be_visible()
 
-    findings.first.get_by_role("button", name="This row belongs").click()
+    overruled = page.locator(f"#{findings.first.get_attribute('id')}")
+    overruled.get_by_role("button", name="This row belongs").click()
 
-    expect(findings).to_have_count(3)
+    expect(overruled).to_have_count(0)
 
 
 def test_a_click_on_the_map_opens_that_row(server, visit):

@@ -1,0 +1,1 @@
+"""Times every feature through the pages, the API and the commands."""

@@ -169,6 +169,16 @@ def test_an_overruled_target_is_dropped_and_its_kind_goes_to_the_admin():
     assert all(tally.target != kind.examples[0] for tally in after.evidence.tallies[before.questions :])
 
 
+def test_a_target_overruled_before_any_answer_is_replaced():
+    features, people = blobs({"a": {"a": 60, "x": 4}})
+    session = Session(features, people)
+    target = session.outcome.ask[0].target
+    outcome = session.admin(rows={target: False})
+    assert outcome.withdraw == [1]
+    assert outcome.ask[0].target != target
+    assert set(np.flatnonzero(flagged(session.play().outcome))) == {target, 60, 61, 62, 63}
+
+
 def test_a_wrong_target_is_replaced():
     features, people = sections()
     target = advance(features, MethodSettings(), State(), Evidence()).ask[0].target

@@ -62,7 +62,7 @@ class Belief:
         self.unexplained: Floats = outside[:, -1]
         """For each row, the chance that it is of none of its group's kinds."""
         self.outlier: Floats = (1 - (self.chances * self.among(self.belongs)).sum(axis=1)).clip(0, 1) * ~groups.blank
-        self.sizes: Floats = np.bincount(self.kinds.ravel() + 1, self.chances.ravel())[1:]
+        self.sizes: Floats = np.bincount(self.kinds.ravel() + 1, self.chances.ravel())[1:].astype(float)
         """By kind."""
 
     def kinds_in(self, group: int) -> Rows:
@@ -75,7 +75,7 @@ class Belief:
     def _nearness(self, signals: Signals, boxes: Boxes) -> tuple[Floats, Floats]:
         """How likely each kind is, and none of them, going by the nearest row that people have put there."""
         nearness, elsewhere = (self.kinds != NONE).astype(np.float32), np.ones(len(self.kinds), np.float32)
-        for group in np.flatnonzero((self._by_group != NONE).sum(axis=1) > 1):
+        for group in np.flatnonzero((self._by_group != NONE).sum(axis=1) > 1).tolist():
             rows, kinds = signals.groups.rows(group), self.kinds_in(group)
             votes = self.votes[rows]
             strays = rows[(votes[:, len(kinds) - 1] < 0) & (votes <= 0).all(axis=1)].tolist()

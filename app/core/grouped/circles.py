@@ -25,7 +25,7 @@ class Pooled(NamedTuple):
 def pool(circle: Rows, prior: Floats, votes: Floats, awaited: Flags) -> Pooled:
     """`prior` is each row's log-odds, and `votes` what its own answers add to them."""
     sizes = np.bincount(circle)
-    shared_prior, shared_votes = np.bincount(circle, prior) / sizes, np.bincount(circle, votes)
+    shared_prior, shared_votes = np.bincount(circle, prior) / sizes, np.bincount(circle, votes).astype(float)
     for_purity = _likelihood(shared_prior, shared_votes) - np.bincount(circle, _likelihood(prior, votes))
     pure = _purity(sizes, for_purity, tested=np.bincount(circle, votes != 0) > 1)[circle]
     together, alone = expit(shared_prior + shared_votes)[circle], expit(prior + votes)

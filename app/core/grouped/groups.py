@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from app.core.features.blocks import factorise
 from app.core.features.words import fold
 
-Rows = NDArray[np.intp]
+Rows = NDArray[np.integer]
 Floats = NDArray[np.floating]
 Flags = NDArray[np.bool_]
 

@@ -25,6 +25,7 @@ class Memory:
     insisted: int = 0
     """The questions up to this one were asked whatever their worth, and so are never withdrawn."""
     lulls: int = 0
+    """How often there was nothing to ask while questions lacked votes."""
     lull: tuple[int, int] = (-1, 0)
 
     @classmethod

@@ -41,7 +41,7 @@ def offers(now: Situation, wishes: Wishes, most: int) -> list[Offer]:
     if not len(near) or most <= 0:
         return []
     near = near[np.lexsort((ranks[near], wishes.kinds[near]))]
-    rows, kinds, gains = (part[near] for part in wishes)
+    rows, kinds, gains = wishes.only(near)
     # More questions are built than are needed, since some will lose a row that has met every target.
     firsts = np.flatnonzero(ranks[near] % k == 0)
     best = firsts[np.argsort(-np.add.reduceat(gains, firsts), kind="stable")[: 2 * most + 20]]

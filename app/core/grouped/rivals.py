@@ -20,7 +20,7 @@ class Rivals:
     def __init__(self, now: Situation, signals: Signals, belief: Belief) -> None:
         self._now, self._memory, self._groups = now, now.memory, signals.groups
         self._signals, self._belief = signals, belief
-        self._refused: Flags = (belief.votes < 0).any(axis=1) & (belief.votes <= 0).all(axis=1)
+        self._refused: Flags = (belief.votes.min(axis=1) < 0) & (belief.votes.max(axis=1) <= 0)
         """The rows that people have set against some kind, and matched with none."""
         self._strays: Flags = self._refused & (belief.unexplained > 0.5)
         self.grown: Flags = np.zeros(len(now.memory.group), bool)
@@ -48,10 +48,10 @@ class Rivals:
     def _put_to_admin(self) -> bool:
         """Large rivals, main kinds that are under half of their group, and kinds whose founder the admin overruled."""
         memory, belief, groups, evidence = self._memory, self._belief, self._groups, self._now.evidence
-        others = np.bincount(groups.of, (belief.votes < 0).any(axis=1))[memory.group]
+        others = self._count(belief.votes.min(axis=1) < 0)[memory.group]
         minority = (belief.sizes < groups.sizes[memory.group] / 2) & (others >= EXAMPLES)
         wanted = np.where(memory.main, minority, belief.sizes >= self._large[memory.group])
-        for kind in np.flatnonzero(self.grown & ~memory.main):
+        for kind in np.flatnonzero(self.grown & ~memory.main).tolist():
             wanted[kind] |= self._now.trust.typical[self._now.boxes.members(kind)].sum() > 1
         wanted |= belief.belongs & np.isin(memory.founder, [row for row, stays in evidence.rows.items() if not stays])
         wanted[list(evidence.kinds)] = False
@@ -78,40 +78,41 @@ class Rivals:
         return bool(len(kinds))
 
     def _found(self) -> bool:
-        """Found a kind in each group whose strays are many, or include typical rows."""
-        memory, belief, groups, typical = self._memory, self._belief, self._groups, self._now.trust.typical
+        """Found a kind in each group whose strays are many, or include typical rows, until too many prove small."""
+        memory, belief, groups = self._memory, self._belief, self._groups
         before = len(memory.group)
-        eligible = ((belief.counts > 0) | ~belief.inside).all(axis=1)
-        eligible[[*memory.founder, *self._now.evidence.rows]] = False
-        strays = self._strays & eligible
-        odd = np.bincount(groups.of, strays & typical) > 1
-        # Single votes do not outweigh the model on any one row, but together they do.
-        refused = self._refused & typical & eligible
-        probed = np.bincount(groups.of, typical & belief.votes.any(axis=1))
-        split = np.bincount(groups.of, refused) >= np.maximum(EXAMPLES, probed / 4)
-        odd, strays = odd | split, strays | (refused & split[groups.of])
-        many = (np.bincount(groups.of, belief.unexplained > 0.5) >= self._large) & (
-            np.bincount(groups.of, strays) >= EXAMPLES
-        )
+        free = np.asarray(((belief.counts > 0) | ~belief.inside).all(axis=1))
+        free[[*memory.founder, *self._now.evidence.rows]] = False
+        strays, typical = self._strays & free, self._typical_strays(free)
+        odd = self._count(typical) > 1
+        many = (self._count(belief.unexplained > 0.5) >= self._large) & (self._count(strays) >= EXAMPLES)
         for group in np.flatnonzero(many | odd).tolist():
-            kinds = belief.kinds_in(group)
+            kinds, rows = belief.kinds_in(group), groups.rows(group)
             in_vain = (~belief.tracked[kinds]).sum()
             patience = belief.tracked[kinds].sum() + 2 * (odd[group] or not belief.belongs[kinds].any())
             if len(kinds) < MAX_KINDS and in_vain < patience and self._settled(kinds[-1]):
-                rows = groups.rows(group)
-                memory.found(group, self._centre(rows[strays[rows] & (typical[rows] | ~odd[group])]))
+                memory.found(group, self._centre(rows[(typical if odd[group] else strays)[rows]]))
         return len(memory.group) > before
+
+    def _typical_strays(self, free: Flags) -> Flags:
+        """Single votes do not outweigh the model on a typical row, but on a quarter of those asked about they do."""
+        typical = self._now.trust.typical
+        refused = self._refused & typical & free
+        split = self._count(refused) >= np.maximum(EXAMPLES, self._count(typical & self._belief.votes.any(axis=1)) / 4)
+        return refused & (self._strays | split[self._groups.of])
 
     def _trial(self, kind: int) -> list[int]:
         """The rows nearest to a young kind, or for a tracked one the typical rows that the other kinds refused."""
+        boxes, belief, circle = self._now.boxes, self._belief, self._signals.circle
+        if not boxes.targets(kind):
+            return []
         group, founder = self._memory.group[kind], self._memory.founder[kind]
-        founders, tried = self._memory.founder[self._belief.kinds_in(group)], self._now.boxes.counts.get(kind, {})
-        asked = sum(row not in founders for row in tried)
-        rows, circle = self._groups.rows(group), self._signals.circle
-        rows = rows[~(self._belief.votes[rows] > 0).any(axis=1) & ~np.isin(rows, [*founders, *tried])]
-        if self._belief.tracked[kind] and self._now.standing.probed[kind] < 3 * _TRIAL:
+        founders, tried = self._memory.founder[belief.kinds_in(group)].tolist(), set(boxes.counts.get(kind, ()))
+        rows = self._groups.rows(group)
+        rows = rows[~(belief.votes[rows] > 0).any(axis=1) & ~np.isin(rows, [*founders, *tried])]
+        if belief.tracked[kind] and self._now.standing.probed[kind] < 3 * _TRIAL:
             return rows[self._refused[rows] & self._now.trust.typical[rows]].tolist()
-        if self.grown[kind] or asked >= _TRIAL * len(self._now.boxes.members(kind)):
+        if self.grown[kind] or len(tried.difference(founders)) >= _TRIAL * len(boxes.members(kind)):
             return []
         apart = self._distances(rows, self._signals.vectors[founder]) * (circle[rows] != circle[founder])
         return rows[np.argsort(apart * np.where(self._strays[rows], 1, 2), kind="stable")[:_TRIAL]].tolist()
@@ -125,6 +126,10 @@ class Rivals:
         _, circle, sizes = np.unique(self._signals.circle[rows], return_inverse=True, return_counts=True)
         distances = self._distances(rows, self._signals.vectors[rows].mean(axis=0))
         return int(rows[np.lexsort((distances, -sizes[circle]))[0]])
+
+    def _count(self, rows: Flags) -> Rows:
+        """By group."""
+        return np.bincount(self._groups.of[rows], minlength=len(self._groups))
 
     def _distances(self, rows: Rows, point: Floats) -> Floats:
         return np.linalg.norm(self._signals.vectors[rows] - point, axis=1)

@@ -10,8 +10,9 @@ from scipy.sparse import coo_array, csr_array, hstack
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
-from app.core.features.blocks import Categories, Matrix, Numbers, Text, Tokens, sample
+from app.core.features.blocks import Categories, Numbers, Text, Tokens
 from app.core.features.neighbours import nearest
+from app.core.features.projection import Matrix, sample
 from app.core.features.vectors import Features
 from app.core.grouped.groups import Floats, Groups, Rows
 
@@ -49,7 +50,7 @@ class Terms:
         return self._others(self.term, values)
 
     def by_row(self, values: Floats) -> Floats:
-        return np.bincount(self.row, values, len(self.groups.of))
+        return np.bincount(self.row, values, len(self.groups.of)).astype(float)
 
     def _others(self, keys: Rows, values: Floats) -> Floats:
         own = values[self.row].astype(np.float32)

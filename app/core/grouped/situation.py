@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-import numpy as np
-
 from app.core.grouped.boxes import Boxes
 from app.core.grouped.groups import Flags, Floats, Rows
 from app.core.grouped.memory import Memory
@@ -31,7 +29,7 @@ class Situation:
         while True:
             boxes = Boxes(evidence, memory, trust.log_odds, trust.excluded)
             standing = Standing(trust, memory, boxes)
-            if not standing.replace_founders(list(evidence.kinds)):
+            if not standing.replace_founders(evidence):
                 return cls(settings, evidence, memory, trust, boxes, standing)
 
     def belongs(self) -> Flags:
@@ -50,7 +48,10 @@ class Situation:
         memory, groups, belongs, pending = self.memory, self.trust.groups, self.belongs(), self.pending()
         described = []
         for kind in kinds.tolist():
-            examples = self.boxes.members(kind)
+            members = self.boxes.members(kind)
+            examples = [
+                row for row in members if self.evidence.rows.get(row, belongs[kind]) == belongs[kind]
+            ] or members
             if len(examples) < EXAMPLES and memory.main[kind] and belongs[kind]:
                 rows = groups.rows(memory.group[kind])
                 examples += rows[inliers[rows] & (self.trust.rank[rows] < EXAMPLES)].tolist()
@@ -66,6 +67,9 @@ class Wishes(NamedTuple):
     rows: Rows
     kinds: Rows
     gains: Floats
+
+    def only(self, some: Flags | Rows) -> "Wishes":
+        return Wishes(self.rows[some], self.kinds[some], self.gains[some])
 
 
 class Job(Protocol):

@@ -10,7 +10,7 @@ from app.core.adaptive.stopping import MAX_LULLS, note_lull
 from app.core.features.vectors import Features
 from app.core.grouped import planning
 from app.core.grouped.advice import advice, hopeless
-from app.core.grouped.groups import Groups
+from app.core.grouped.groups import NONE, Groups
 from app.core.grouped.memory import Memory
 from app.core.grouped.search import Search
 from app.core.grouped.signals import Signals
@@ -33,18 +33,17 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
     # A withdrawn question stays if somebody holds it, so it still counts against the budget.
     ask = _round(job)[: questions_left(settings, evidence)]
     if not ask:
-        note_lull(memory, tallies)
+        note_lull(memory, tallies)  # type: ignore[arg-type]  # It uses only `lulls` and `lull`.
 
     answered = not ask and all(tally.closed for tally in tallies)
     kinds, verdicts = job.report(answered)
-    pending = sum(kind.pending for kind in kinds)
-    found = f"{(verdicts.verdict == Verdict.OUTLIER).sum():,} rows"
-    if answered and not pending:
+    found = f"{(verdicts.verdict == Verdict.OUTLIER).sum():,} of {features.rows:,} rows"
+    if answered and not any(kind.pending for kind in kinds):
         memory.lulls = 0
         stage, progress, log = "verdicts", Progress.FINISHED, f"Finished: {found} do not belong in their group."
     else:
         stage, progress = "rounds" if any(tally.answers for tally in tallies) else "kinds", Progress.WAIT
-        log = f"Asked {len(ask):,} more; so far {found} seem not to belong in their group."
+        log = f"Questions added: {len(ask):,}; so far {found} seem not to belong in their group."
     return Outcome(memory.save(state), stage, progress, log, verdicts, kinds, ask, withdraw, advice(job.now))
 
 
@@ -74,10 +73,8 @@ def _round(job: Job) -> list[Question]:
         return []
     ask = job.groundwork() if memory.lulls < MAX_LULLS else []
     wishes = job.wishes()
-    free = ~np.isin(wishes.kinds, [now.boxes.kind_of.get(question.target, -1) for question in ask])
-    offers = planning.offers(
-        now, wishes._make(part[free] for part in wishes), job.round_size - sum(not tally.answers for tally in tallies)
-    )
+    wishes = wishes.only(~np.isin(wishes.kinds, [now.boxes.kind_of.get(question.target, NONE) for question in ask]))
+    offers = planning.offers(now, wishes, job.round_size - sum(not tally.answers for tally in tallies))
     ask += [offer.question for offer in offers if resumed or offer.gain >= _worthwhile(job)]
     if resumed or not (tallies or ask):
         ask = ask or [offer.question for offer in offers[:1]]

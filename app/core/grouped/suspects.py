@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 
 from app.core.grouped import planning
 from app.core.grouped.boxes import MAX_BOXES
-from app.core.grouped.groups import NONE, Flags, Groups
+from app.core.grouped.groups import NONE, Flags, Floats, Groups
 from app.core.grouped.situation import OWED, Situation, Wishes
 from app.core.grouped.targets import Trust
 from app.core.step import NO_KIND, Decider, Kind, Question, State, Verdict, Verdicts
@@ -45,7 +45,7 @@ class Suspects:
         votes, self._counts = np.zeros((2, *self._kinds.shape))
         self._awaited = np.zeros(self._kinds.shape, bool)
         for at, kind in np.ndenumerate(self._kinds):
-            if kind in boxes.weights and (row := self._rows[at[0]]) in boxes.weights[kind]:
+            if kind in boxes.weights and (row := int(self._rows[at[0]])) in boxes.weights[kind]:
                 votes[at], self._counts[at] = boxes.weights[kind][row], boxes.counts[kind][row]
                 self._awaited[at] = row in boxes.awaited[kind]
         self._chance = expit(_PRIOR + votes) * self._possible
@@ -55,7 +55,7 @@ class Suspects:
             self._possible[place, OWN] = False
 
         self._needed: Flags = self._possible & np.column_stack([np.ones(len(own), bool), ~self._matched[:, OWN]])
-        self.stakes = np.zeros(len(groups.of))
+        self.stakes: Floats = np.zeros(len(groups.of))
         self.stakes[self._rows] = OWED * self._needed.any(axis=1)
 
     def groundwork(self) -> list[Question]:

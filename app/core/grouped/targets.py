@@ -7,6 +7,7 @@ import numpy as np
 from app.core.grouped.boxes import Boxes
 from app.core.grouped.groups import Flags, Floats, Groups, Rows, ranks_within
 from app.core.grouped.memory import Memory
+from app.core.step import Evidence
 
 MAX_REPLACEMENTS = 2
 
@@ -53,16 +54,21 @@ class Standing:
         """Two refusals, since a single one may be the other row's fault."""
         return self.doubted & (self.refused > 1) & (self.refused == self.probed)
 
-    def replace_founders(self, decided: list[int]) -> bool:
-        """Give each failed kind the most trusted row that its founder refused, and say whether there was any."""
-        memory = self._memory
-        kinds = np.setdiff1d(
-            np.flatnonzero(self.failed & (memory.replaced < MAX_REPLACEMENTS) & ~memory.reviewed), decided
-        )
-        for kind in kinds:
-            rows = self._trust.groups.rows(kind)
-            rows = rows[self._trust.typical[rows] & np.isin(rows, list(self._boxes.weights[kind]))]
-            later = rows[self._trust.rank[rows] > self._trust.rank[memory.founder[kind]]]
-            memory.founder[kind] = min(later if len(later) else rows, key=self._trust.rank.__getitem__)
-            memory.replaced[kind] += 1
-        return bool(len(kinds))
+    def replace_founders(self, evidence: Evidence) -> bool:
+        """Replace the founders that failed, or that the admin overruled and nobody stands in for. Say if any was."""
+        memory, trust = self._memory, self._trust
+        overruled = [row for row, belongs in evidence.rows.items() if not belongs]
+        unusable = self.failed & (memory.replaced < MAX_REPLACEMENTS)
+        for kind in np.flatnonzero(np.isin(memory.founder[: len(trust.groups)], overruled)).tolist():
+            unusable[kind] = len(self._boxes.members(kind)) == 1
+        unusable[[*evidence.kinds, *np.flatnonzero(memory.reviewed)]] = False
+        before = memory.replaced.sum()
+        for kind in np.flatnonzero(unusable).tolist():
+            rows = trust.groups.rows(kind)
+            rows = rows[(trust.rank[rows] > trust.rank[memory.founder[kind]]) & trust.typical[rows]]
+            if len(rows):
+                # A row that the old founder refused is of another kind, and is preferred for that.
+                untried = ~np.isin(rows, list(self._boxes.weights.get(kind, ())))
+                memory.founder[kind] = rows[np.lexsort((trust.rank[rows], untried))[0]]
+                memory.replaced[kind] += 1
+        return bool(memory.replaced.sum() > before)

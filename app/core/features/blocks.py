@@ -18,6 +18,8 @@ from app.core.table import Column, ColumnType
 
 AXES = 48
 MAX_TERMS = 100_000
+_HALF = np.float32(0.5**0.5)
+"""Two unit vectors, each scaled by this, make one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,7 @@ class Numbers:
 
     @cached_property
     def sparse(self) -> csr_array:
-        return csr_array(self.dense)
+        return as_sparse(self.dense)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,14 +105,17 @@ class Tokens:
 
     @cached_property
     def dense(self) -> Matrix:
-        return self._topics.points
+        return self._projection.points
 
     @property
     def lost(self) -> Matrix:
         """The squared length of each row that `dense` leaves out."""
-        return self._topics.lost
+        return self._projection.lost
 
     @cached_property
+    def _projection(self) -> Projection:
+        return self._topics()
+
     def _topics(self) -> Projection:
         """Latent semantic analysis of the TF-IDF."""
         points = self.tfidf @ main_axes(self.tfidf[sample(len(self.cells))], AXES)
@@ -128,21 +133,18 @@ class Text(Tokens):
     @property
     def embedding(self) -> Matrix:
         """The offline embedding, centred and turned to its AXES main axes, so that a million rows fit in memory."""
-        return self._meaning.points
+        return self.dense[:, -AXES:] / _HALF
 
     @cached_property
-    def dense(self) -> Matrix:
-        return np.hstack([self._topics.points, self.embedding]) * np.float32(0.5**0.5)
-
-    @property
-    def lost(self) -> Matrix:
-        return self._topics.lost + self._meaning.lost
-
-    @cached_property
-    def _meaning(self) -> Projection:
+    def _projection(self) -> Projection:
+        """The topics and then the embedding, with equal weight."""
         codes, distinct = factorise(self.cells)
-        points, lost = project(lambda places: embed([distinct[place] for place in places]), len(distinct), AXES)
-        return Projection(unit_rows(points)[codes], lost[codes])
+        meaning, lost = project(lambda places: embed([distinct[place] for place in places]), len(distinct), AXES)
+        meaning = np.pad(unit_rows(meaning), ((0, 0), (0, AXES - meaning.shape[1])))[codes]
+        topics = self._topics()
+        points = np.hstack([topics.points, meaning])
+        points *= _HALF
+        return Projection(points, topics.lost + lost[codes])
 
 
 Block = Numbers | Categories | Tokens
@@ -161,6 +163,13 @@ def block_of(column: Column) -> Block:
         case _:
             codes, distinct = factorise(column.cells)
             return Categories(column.name, factorise([fold(cell.strip()) for cell in distinct])[0][codes])
+
+
+def as_sparse(matrix: Matrix) -> csr_array:
+    """Zeros are stored too: SciPy's own conversion takes six times the matrix's memory to leave them out."""
+    rows, width = matrix.shape
+    indices = np.tile(np.arange(width, dtype=np.int32), rows)
+    return csr_array((matrix.ravel(), indices, np.arange(0, matrix.size + 1, width, dtype=np.int32)), matrix.shape)
 
 
 def factorise(cells: Sequence[str]) -> tuple[NDArray[np.int32], list[str]]:

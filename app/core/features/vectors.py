@@ -1,4 +1,4 @@
-"""A table as matrices. Each is computed on first use and depends on the table alone, so sessions can share them."""
+"""A table as matrices. They depend on the table alone, so sessions share them, and the costly ones are kept."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from app.core.features import detectors
-from app.core.features.blocks import Block, Categories, Numbers, Text, Tokens, block_of
+from app.core.features.blocks import Block, Categories, Numbers, Text, Tokens, as_sparse, block_of
 from app.core.features.detectors import Scores
 from app.core.features.neighbours import Neighbours, neighbour_graph
 from app.core.features.projection import Matrix, Projection, Rows, project
@@ -51,17 +51,17 @@ class Features:
         """Whether any block is text or a list of tokens."""
         return any(isinstance(block, Tokens) for block in self.blocks)
 
-    @cached_property
+    @property
     def numeric(self) -> Matrix:
         """For trees: the number, date and category columns side by side. It may have no columns."""
         parts = [block.dense for block in self.blocks if isinstance(block, Numbers | Categories)]
         return np.hstack([np.empty((self.rows, 0), np.float32), *parts])
 
-    @cached_property
+    @property
     def sparse(self) -> csr_array:
         """For linear models: every block's sparse form, and the embedding of each text."""
         parts = [block.sparse * self._weight(block) for block in self.blocks]
-        embeddings = [csr_array(block.embedding) for block in self.blocks if isinstance(block, Text)]
+        embeddings = [as_sparse(block.embedding) for block in self.blocks if isinstance(block, Text)]
         return hstack(parts + embeddings, format="csr", dtype=np.float32)
 
     @property
@@ -85,7 +85,7 @@ class Features:
     def graph(self, neighbours: int = MethodSettings.neighbours) -> Neighbours:
         """The nearest neighbours among the folded rows. Its rows and indices are places in `folding.rows`."""
         if neighbours not in self._graphs:
-            self._graphs = {neighbours: neighbour_graph(self.vectors[self.folding.rows], neighbours)}
+            self._graphs = {neighbours: neighbour_graph(self._distinct_vectors(), neighbours)}
         return self._graphs[neighbours]
 
     def scores(self, neighbours: int = MethodSettings.neighbours, beta: float = MethodSettings.beta) -> Scores:
@@ -96,9 +96,9 @@ class Features:
         if (neighbours, beta) not in self._scores:
             # With most of a small table for neighbours, every row would look alike.
             graph = self.graph(min(neighbours, max(1, distinct // 4)))
-            rows, inverse, _ = self.folding
+            inverse = self.folding.inverse
             knn = np.hypot(detectors.knn(graph)[inverse], self.unexplained)
-            cblof = np.hypot(detectors.cblof(self.vectors[rows], beta)[inverse], self.unexplained)
+            cblof = np.hypot(detectors.cblof(self._distinct_vectors(), beta)[inverse], self.unexplained)
             self._scores = {(neighbours, beta): Scores(knn, detectors.lof(graph)[inverse], cblof)}
         return self._scores[neighbours, beta]
 
@@ -112,6 +112,9 @@ class Features:
         if sum(block.dense.shape[1] for block in self.blocks) > WIDTH:
             return project(self._joined, self.rows, WIDTH)
         return Projection(self._joined(np.arange(self.rows)), np.zeros(self.rows, np.float32))
+
+    def _distinct_vectors(self) -> Matrix:
+        return self.vectors if len(self.folding.rows) == self.rows else self.vectors[self.folding.rows]
 
     def _weight(self, block: Block) -> float:
         return WEIGHT_BESIDE_TEXT if self.has_text and not isinstance(block, Tokens) else 1.0

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.core.adaptive.groups import Shown
-from app.core.adaptive.linking import sizeable
 from app.core.adaptive.memory import Memory
 from app.core.adaptive.situation import Situation
 from app.core.adaptive.space import Points, Space
@@ -62,7 +61,7 @@ def new_kinds(now: Situation, memory: Memory) -> list[list[int]]:
         sure = members[now.belief.ticks[members, index] > 0]
         awaited = any(kind.belongs is None for kind in group.shown)
         repeated = sum(not kind.initial for kind in group.shown) > 1
-        matters = group.belongs or now.sizes[index] >= sizeable(now)
+        matters = group.belongs or now.sizes[index] >= now.sizeable
         if matters and not (group.settled or awaited or repeated) and now.space.counts[sure].sum() >= EXAMPLES:
             found.append(typical_rows(now.space, sure))
     return found[: MAX_ADMIN_DECISIONS - len(memory.examples)]

@@ -13,6 +13,9 @@ from app.core.adaptive.space import Mask, Points, Space
 from app.core.step import MethodSettings
 from app.core.voting import Pair, pair
 
+SIZEABLE = 0.004
+"""A kind with less than this share of the rows is presumed not to belong, and the admin is spared it."""
+
 
 @dataclass(frozen=True)
 class Situation:
@@ -45,6 +48,15 @@ class Situation:
         return self.among(self.reading.shown)
 
     @cached_property
+    def waiting(self) -> Mask:
+        """The points in questions that nobody has answered yet."""
+        return self.among(self.reading.unanswered)
+
+    @property
+    def sizeable(self) -> float:
+        return max(3, SIZEABLE * len(self.space.point))
+
+    @cached_property
     def refusals(self) -> Points:
         """How many groups that belong have refused each point."""
         return (self.belief.ticks[:, self.belongs] < 0).sum(axis=1)
@@ -61,6 +73,10 @@ class Situation:
         found = np.zeros(len(self.space), bool)
         found[[point for key in pairs for point in key]] = True
         return found
+
+    def fresh(self, a: int, b: int) -> bool:
+        """Whether two points make a pair that no question has shown."""
+        return a != b and pair(a, b) not in self.reading.shown
 
     def stand_in(self, group: int, points: Iterable[int]) -> int | None:
         """The group's most trusted member that none of these points has met."""

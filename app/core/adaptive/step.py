@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtr
 
-from app.core.adaptive import linking, planning, review, scouting, stopping
+from app.core.adaptive import founding, linking, planning, review, scouting, stopping
 from app.core.adaptive.belief import believe
 from app.core.adaptive.budget import questions_left
 from app.core.adaptive.evidence import read
@@ -18,6 +18,8 @@ from app.core.features.vectors import Features
 from app.core.step import Evidence, Kind, MethodSettings, Outcome, Progress, Question, State, Verdicts
 
 TAIL = 0.15
+OPEN = 1
+REL = 0.0
 GROWTH = 0.12
 """A round may be this share of all questions before it."""
 
@@ -46,7 +48,7 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
     ask = [] if withdraw or memory.lulls > stopping.MAX_LULLS else _round(now, memory, evidence, searching, scouted)
     ask = ask[: questions_left(settings, evidence)]
     fresh = dict.fromkeys(p for question in ask for p in (question.target, *question.options) if not now.asked[p])
-    memory.guesses += [(p, int(1000 * now.belief.outlier[p]), scouted.get(p, scouting.MODEL)) for p in fresh if not now.belief.evidence[p]]
+    memory.guesses += [(p, int(1000 * now.belief.outlier[p]), scouted.get(p, scouting.MODEL)) for p in fresh if not any(p in kind.examples for kind in shown)]
     if not ask and not withdraw:
         stopping.note_lull(memory, evidence.tallies)
     memory.examples += review.new_kinds(now, memory)
@@ -79,22 +81,20 @@ def _first_review(space: Space, settings: MethodSettings, memory: Memory, eviden
 def _round(
     now: Situation, memory: Memory, evidence: Evidence, searching: bool, scouted
 ) -> list[Question]:
-    if not evidence.tallies and (ask := linking.opening(now)):
-        return ask
     ask = linking.comparisons(now)
-    if len(ask) > len(now.groups) / 4 and len(ask) > 1 and not memory.guesses[10:]:
+    if not memory.resumed_at and len(ask) >= OPEN and not memory.guesses:
         return ask
-    f = list(linking.foundings(now))
-    ask += f
+    ask += founding.foundings(now)
     size = round(max(2, stopping.patience(now, memory) / now.settings.k / 3, GROWTH * len(evidence.tallies)))
     size -= sum(not tally.answers for tally in evidence.tallies)
     scouted.update(scouting.scout(now, memory, max(size, 1) * now.settings.k))
     worthwhile = stopping.worthwhile(now)
     pairs = {frozenset((q.target, option)) for q in ask for option in q.options}
+    found = planning.offers(now, max(size, 1), scouted)
     offers = [
         offer.question
-        for offer in planning.offers(now, max(size, 1), scouted)
-        if (searching or offer.owed >= max(TAIL, worthwhile))
+        for offer in found
+        if offer.worth >= REL * found[0].worth and (searching or offer.owed >= max(TAIL, worthwhile))
         and pairs.isdisjoint(frozenset((offer.question.target, option)) for option in offer.question.options)
     ][: max(size, 0)]
     return ask + offers

@@ -13,7 +13,7 @@ PATIENCE = 1.3
 """Times the root of the number of points: how many of the latest ones asked about are looked back on."""
 MAX_LULLS = 6
 SURE = 2.8
-GAIN = 0.06
+GAIN = 0.04
 FLOOR = 0.05
 
 

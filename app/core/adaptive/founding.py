@@ -1,0 +1,54 @@
+"""Questions that found a kind: they set a stray, which no group will have, against the others nearest to it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from app.core.adaptive.situation import Situation
+from app.core.adaptive.space import Points
+from app.core.features.neighbours import nearest
+from app.core.step import Question
+
+TRIES = 3
+"""How many questions may look for a kind among scattered strays: at first, and again for each kind that proves missing."""
+
+
+def foundings(now: Situation) -> Iterator[Question]:
+    """One question for each region of unexplained points that might be a kind, or else one for scattered strays."""
+    space, belief = now.space, now.belief
+    unfounded = np.append([len(group.members) < 3 and not group.shown for group in now.groups], True).astype(bool)
+    strays = (belief.evidence > 1) & belief.ticks.any(axis=1)
+    pool = np.flatnonzero((belief.flagged | strays) & unfounded[belief.group] & unfounded[now.member] & ~now.waiting)
+    if not strays[pool].any():
+        return
+    inside = set(pool.tolist())
+    met = np.array([point for key in now.reading.shown if inside.issuperset(key) for point in key], np.intp)
+    tried = np.bincount(met, minlength=len(space))[pool] >= 3
+    company = np.isin(space.neighbours[pool], pool).sum(axis=1) + 2 * (now.member[pool] >= 0)
+    company = np.where(strays[pool] & ~tried, company, -1)
+
+    # Where all that the admin approved has proved to be one kind, only a large region can be a second.
+    several = now.belongs.sum() != 1
+    least = now.sizeable if several else max(0.02 * len(space.point), 15)
+    _, region = connected_components(space.graph[pool][:, pool], directed=False)
+    rows = np.bincount(region, space.counts[pool])
+    asked = False
+    for index in np.flatnonzero(rows >= least):
+        here = region == index
+        if company[here].max() >= 0 and tried[here].sum() < 1 + rows[index] / least / 2:
+            for question in _around(now, int(pool[here][company[here].argmax()]), pool, 1):
+                asked = True
+                yield question
+    missed = sum(group.belongs and not any(kind.initial for kind in group.shown) for group in now.groups)
+    if several and not asked and rows.sum() >= least and len(met) / 2 < TRIES * now.settings.k * (1 + missed):
+        target = int(pool[company.argmax()])
+        yield from _around(now, target, pool, 1 if now.member[target] >= 0 else 2) if company.max() >= 0 else ()
+
+
+def _around(now: Situation, target: int, pool: Points, fewest: int) -> Iterator[Question]:
+    vectors = now.space.vectors
+    close = pool[nearest(vectors[pool], vectors[[target]], 3 * now.settings.k).indices[0]]
+    options = [point for point in close.tolist() if now.fresh(target, point)][: now.settings.k]
+    if len(options) >= min(fewest, now.settings.k):
+        yield Question(target, tuple(options))

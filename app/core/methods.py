@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from importlib import import_module
 
 import numpy as np
 
+from app.core.adaptive import step as adaptive
 from app.core.features.vectors import Features
+from app.core.grouped import step as grouped
+from app.core.hod import step as hod
 from app.core.step import Decider, Evidence, Method, MethodSettings, Outcome, State, Verdict, Verdicts
 
 Step = Callable[[Features, MethodSettings, State, Evidence], Outcome]
@@ -19,8 +21,9 @@ def advance(features: Features, settings: MethodSettings, state: State, evidence
 
 
 def _step_of(features: Features, settings: MethodSettings) -> Step:
-    grouped = settings.method == Method.ADAPTIVE and features.table.groups is not None
-    return import_module(f"app.core.{'grouped' if grouped else settings.method}.step").step
+    if settings.method == Method.HOD:
+        return hod.step
+    return adaptive.step if features.table.groups is None else grouped.step
 
 
 def _overruled(verdicts: Verdicts, belongs: Mapping[int, bool]) -> Verdicts:

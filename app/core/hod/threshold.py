@@ -75,7 +75,9 @@ def advance_search(
     """τ so far and the pairs to ask about next: spare places take the subranges that may be needed later."""
     answers = defaultdict(list)
     for subrange, target, option in asked:
-        answers[subrange].append(votes[pair(target, option)].same > 0)
+        # A pair has no votes left if its annotators were all set aside, and is then asked again.
+        if pair(target, option) in votes:
+            answers[subrange].append(votes[pair(target, option)].same > 0)
 
     def matches(subrange: int) -> bool | None:
         if subrange in answers:

@@ -215,3 +215,12 @@ def test_any_table_ends_with_a_verdict_on_every_row(rows, grouped, chosen):
     assert (verdicts.verdict != Verdict.UNDECIDED).all()
     assert (verdicts.decided_by != Decider.NOBODY).all()
     assert ((verdicts.score >= 0) & (verdicts.score <= 1)).all()
+
+
+def test_the_threshold_is_asked_again_if_its_answers_are_all_dropped(steps):
+    _, evidence, outcome = next(step for step in steps if step[2].stage == "threshold")
+    emptied = [
+        Tally(1000 + place, question.target, question.options, (0,) * len(question.options), 0, True)
+        for place, question in enumerate(outcome.ask)
+    ]
+    assert again(outcome, evidence, tallies=[*evidence.tallies, *emptied]).ask == outcome.ask

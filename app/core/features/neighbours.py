@@ -39,22 +39,26 @@ def neighbour_graph(points: Matrix, k: int) -> Neighbours:
 
 def cluster(points: Matrix, clusters: int, seed: int = 0) -> tuple[Matrix, NDArray[np.int32]]:
     """The centres that k-means finds on a sample, and each point's nearest centre."""
-    kmeans = faiss.Kmeans(points.shape[1], min(clusters, len(points)), niter=20, seed=seed, min_points_per_centroid=1)
-    kmeans.train(points[sample(len(points), 256 * clusters)])
-    return kmeans.centroids, nearest(kmeans.centroids, points, 1).indices[:, 0]
+    centres = _centres(points[sample(len(points), 256 * clusters)], min(clusters, len(points)), 20, seed)
+    return centres, nearest(centres, points, 1).indices[:, 0]
+
+
+def _centres(points: Matrix, clusters: int, iterations: int, seed: int = 0) -> Matrix:
+    kmeans = faiss.Kmeans(points.shape[1], clusters, niter=iterations, seed=seed, min_points_per_centroid=1)
+    kmeans.train(points)
+    return np.asarray(kmeans.centroids)
 
 
 def _approximate(points: Matrix, k: int) -> Neighbours:
     """An inverted file: each point is compared with the points of its nearest k-means cells.
 
-    Going cell by cell makes the comparisons matrix products, which is twice as fast as faiss's own index.
+    Going cell by cell makes the comparisons matrix products, which is faster than faiss's own index.
     """
-    kmeans = faiss.Kmeans(points.shape[1], len(points) // _CELL, niter=5, min_points_per_centroid=1)
-    kmeans.train(points[sample(len(points), 24 * kmeans.k)])
-    probed = nearest(kmeans.centroids, points, _PROBES).indices
+    cells = len(points) // _CELL
+    probed = nearest(_centres(points[sample(len(points), 24 * cells)], cells, 5), points, _PROBES).indices
     squares = squared_lengths(points)
     heap = faiss.ResultHeap(len(points), k)
-    for members, probes in zip(_places(probed[:, 0], kmeans.k), _places(probed.ravel(), kmeans.k), strict=True):
+    for members, probes in zip(_places(probed[:, 0], cells), _places(probed.ravel(), cells), strict=True):
         members = members[sample(len(members), _LARGEST_CELL)]
         doubled = -2 * points[members].T
         for start in range(0, len(probes) if len(members) else 0, _LARGEST_CELL):

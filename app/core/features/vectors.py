@@ -105,7 +105,7 @@ class Features:
     def ranks(self, neighbours: int = MethodSettings.neighbours, beta: float = MethodSettings.beta) -> Matrix:
         """Detectors × rows: the share of rows that the detector finds less suspect than this one."""
         below = [np.searchsorted(np.sort(score), score) for score in self.scores(neighbours, beta)]
-        return np.array(below, np.float32) / self.rows
+        return np.divide(below, self.rows, dtype=np.float32)
 
     @cached_property
     def _projection(self) -> Projection:

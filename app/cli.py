@@ -1,6 +1,7 @@
 """The `outsift` command. Each command imports what it needs, so that none pays for another's libraries."""
 
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -205,6 +206,6 @@ def _print_link(secret: str) -> None:
     from app.accounts.credentials import link_url
     from app.settings import settings
 
-    if settings().base_url is None:
-        typer.echo("If Outsift is not at this link's address, change that part, or set OUTSIFT_BASE_URL.", err=True)
+    if settings().base_url is None and sys.stdout.isatty():
+        typer.echo("If Outsift is not at this link's address, change that part, or set OUTSIFT_BASE_URL.")
     typer.echo(f"One-time sign-in link: {link_url('http://127.0.0.1:8000', secret)}")

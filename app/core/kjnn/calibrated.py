@@ -32,16 +32,22 @@ def judge_calibrated(space: Space, folder: NDArray[np.int32]) -> Judgement:
     scores = np.ones((len(folder), folders), np.float32)
     if folders > 1:
         model = fit_folder_model(space, folder, folders)
-        signals |= filing_signals(space, model, folder)
-        p_o = np.where(filed, probability(signals, weights["O"]), p_o)
-        p_m = filed * (1 - p_o) * probability(signals, weights["M"])
+        signals |= filing_signals(space, model)
+        if_filed = probabilities(signals, weights)
+        p_m, p_o = filed * if_filed[0], np.where(filed, if_filed[1], p_o)
         scores = model.by_text
     types, p_neither = types_of(p_m, p_o), (1 - p_m - p_o).clip(0)
     confidence = np.select([types == DocumentType.M, types == DocumentType.O], [p_m, p_o], p_neither)
     return Judgement(types, p_m, p_o, confidence, filed * p_neither, scores, space.nearest)
 
 
-def probability(signals: Mapping[str, Signal], weights: Weights) -> NDArray[np.float64]:
+def probabilities(signals: Mapping[str, Signal], weights: Mapping[str, Weights]) -> tuple[Signal, Signal]:
+    """Of Type M and of Type O. The model of Type M is of documents that are not Type O."""
+    p_o = probability(signals, weights["O"])
+    return (1 - p_o) * probability(signals, weights["M"]), p_o
+
+
+def probability(signals: Mapping[str, Signal], weights: Weights) -> Signal:
     total = sum(weight * signals[name].astype(np.float64) for name, weight in weights.items() if name != "bias")
     return expit(total + weights["bias"])
 

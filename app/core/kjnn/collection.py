@@ -35,6 +35,13 @@ class Collection:
     characters: int
     """The most that is read of a document."""
 
+    def copies(self, distinct: NDArray[np.intp]) -> list[int]:
+        """The documents as given that have these texts, in the texts' order."""
+        place = np.full(len(self.texts) + 1, NONE)  # The last is that of `NONE`.
+        place[distinct] = np.arange(len(distinct))
+        documents = np.flatnonzero(place[self.distinct] != NONE)
+        return documents[np.argsort(place[self.distinct[documents]], kind="stable")].tolist()
+
 
 def collect(texts: Sequence[str], folders: Sequence[str]) -> Collection:
     names = sorted({name.strip() for name in folders} - {""})

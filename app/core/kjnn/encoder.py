@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from tokenizers import CompiledTokenizer, Padding, Tokenizer, Truncation
 
-from app.core.features.blocks import Matrix
 from app.core.features.embedding import embed, unit_rows
+from app.core.features.projection import Matrix
 from app.core.kjnn.counts import batches
 from app.core.kjnn.result import MINILM, STATIC, ScanError
 

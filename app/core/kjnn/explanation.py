@@ -1,25 +1,28 @@
 """Says what documents, folders and groups of Type O documents are about, in the collection's own phrases."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
-from app.core.features.blocks import Matrix
-from app.core.features.neighbours import neighbour_graph
+from app.core.features.projection import Matrix
 from app.core.features.words import fold
 from app.core.kjnn.counts import batches, count_matrix, document_frequency
 from app.core.kjnn.phrases import Phrases
 from app.core.kjnn.result import NONE
-from app.core.kjnn.similarity import Nearest
+from app.core.kjnn.similarity import Nearest, centred, tf_idf
 from app.core.kjnn.terms import terms
 
 DOCUMENT_PHRASES = 5
 GROUP_PHRASES = 10
 _CONTEXT = 10
+_STEM = 6
+_MOST_GROUPED = 3000
+_TOPIC_LIKENESS = 0.16
 
 
 def document_phrases(texts: Sequence[str], phrases: Phrases, nearest: Nearest) -> list[list[str]]:
@@ -43,38 +46,46 @@ def group_phrases(phrases: Phrases, group: NDArray[np.integer], groups: int) -> 
     sizes = np.repeat(np.bincount(group[members], minlength=groups), np.diff(within.indptr))
     outside = document_frequency(phrases.counts)[within.indices] - within.data
     lift = within.data / sizes * (len(group) - sizes + 2) / (outside + 1)
-    within.data = phrases.integrity[within.indices] * np.sqrt(within.data) * np.log1p(lift)
+    popularity = np.sqrt(within.data - 0.9)  # A phrase of one member says little of the group.
+    within.data = np.sqrt(phrases.integrity[within.indices]) * popularity * np.log1p(lift**2)
     return _best(within, phrases.names, GROUP_PHRASES)
 
 
-def topic_members(vectors: Matrix, documents: NDArray[np.intp]) -> list[NDArray[np.intp]]:
-    """The documents in groups of two or more that are alike, largest group and most typical member first."""
+def topic_members(embedding: Matrix, phrases: Phrases, documents: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    """Groups of two or more like documents, by average linkage: largest group first, and most typical member first.
+
+    Only the first `_MOST_GROUPED` documents are considered.
+    """
+    documents = documents[:_MOST_GROUPED]
     if len(documents) < 2:
         return []
-    points = vectors[documents]
-    distances, indices = neighbour_graph(points, 3)
-    rows, ranks = np.nonzero(1 - distances**2 / 2 > 0.35)
-    links = count_matrix(rows, indices[rows, ranks], (len(points), len(points)))
-    # Only links that both ends return count, or one vague document would chain all topics together.
-    _, topic = connected_components(links * links.T, directed=False)
-    groups = np.split(np.argsort(topic, kind="stable"), np.bincount(topic).cumsum()[:-1])
-    groups = sorted((group for group in groups if len(group) > 1), key=len, reverse=True)
-    return [documents[group[np.argsort(-points[group] @ points[group].mean(axis=0))]] for group in groups]
+    points, wording = centred(embedding)[documents], tf_idf(phrases.counts)[documents]
+    likeness = (points @ points.T + (wording @ wording.T).toarray()) / 2
+    tree = linkage((1 - likeness[np.triu_indices(len(documents), 1)]).clip(0), "average")
+    topic = fcluster(tree, 1 - _TOPIC_LIKENESS, "distance")
+    groups = sorted((np.flatnonzero(topic == number) for number in np.unique(topic)), key=len, reverse=True)
+    return [documents[group[np.argsort(-likeness[group][:, group].sum(axis=1))]] for group in groups if len(group) > 1]
 
 
 def _best(scores: csr_array, names: list[str], most: int) -> list[list[str]]:
-    """For each row, the names of its highest scores, leaving out any that is part of a better one or contains it."""
+    """For each row, the names of its highest scores, leaving out any that repeats a word of a better one."""
+
+    @cache
+    def stems(column: int) -> frozenset[str]:
+        return frozenset(term[:_STEM] for term in terms(fold(names[column])))
+
     scores = scores.tocsr()
     found = []
     for start, end in pairwise(scores.indptr):
-        chosen: dict[str, str] = {}
-        for column in scores.indices[start:end][np.argsort(-scores.data[start:end], kind="stable")]:
-            folded = fold(names[column])
-            if not any(folded in other or other in folded for other in chosen):
-                chosen[folded] = names[column]
+        chosen: list[str] = []
+        used: set[str] = set()
+        for column in scores.indices[start:end][np.argsort(-scores.data[start:end], kind="stable")].tolist():
+            if used.isdisjoint(stems(column)):
+                used |= stems(column)
+                chosen.append(names[column])
                 if len(chosen) == most:
                     break
-        found.append(list(chosen.values()))
+        found.append(chosen)
     return found
 
 

@@ -1,165 +1,121 @@
 """Which folder a document belongs in, learnt from a filing that is partly wrong.
 
-Three experts score each document from the other documents only, so its own folder cannot vouch for it. Their weights
-and the misfiling rate are fitted to the filing by maximum likelihood.
+Four experts score each document: its neighbours' vote, naive Bayes, the distance to each folder's centre and ridge
+regression. A softmax blends them. Its weights and the misfiling rate are those that make the filing most likely.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from app.core.features.blocks import Matrix, sample
+from app.core.features.projection import Matrix, sample
+from app.core.kjnn.experts import Filing, centre_scores, ridge_scores, vote_weights, word_evidence
 from app.core.kjnn.result import NONE
-from app.core.kjnn.similarity import Nearest, Space
+from app.core.kjnn.similarity import Space
 
-_VOTE_SHARPNESS = 15
 _VOTE_FLOOR = 0.002
-_WORD_PRIOR = 0.05
-_SHRINKAGE = 0.5
 _USUAL_RATE = 0.04
 _FITTED_ON = 10_000
 
-
-class Filing(NamedTuple):
-    """Each document's folder, and how much it counts as an example of that folder."""
-
-    folder: NDArray[np.integer]
-    weight: Matrix
-    folders: int
-
-    def matrix(self) -> Matrix:
-        members = np.zeros((len(self.folder), self.folders), np.float32)
-        members[np.arange(len(self.folder)), self.folder] = self.weight
-        return members
+Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
 class FolderModel:
-    """Documents by folders, unless said otherwise."""
-
+    experts: dict[str, Matrix]
+    """Each expert's scores, as documents by folders."""
     by_text: Matrix
-    """The probability of each folder, from the text alone."""
-    posterior: Matrix
-    """The same, knowing where the document is filed."""
-    likelihood: Matrix
+    """Documents by folders: the probability of each folder, from the text alone."""
+    misfiling: Array
+    """The probability that a document which belongs in the row's folder is filed in the column's."""
+    likelihood: Array
     """For each document, the probability that its text would be filed where it is."""
+    odds_against: Array
+    """For each document, the log-odds that it belongs in another folder and not its own."""
     filing: Filing
-    """As corrected."""
-    distances: Matrix
-    """Squared Mahalanobis distances to the folders' centres."""
-    word_evidence: Matrix
-    rate: float
-    """The share of documents that are misfiled."""
+    """Each weight is the probability that the document belongs where it is filed, if it belongs anywhere."""
 
 
 def fit_folder_model(space: Space, folder: NDArray[np.int32], folders: int) -> FolderModel:
     """`folder` is `NONE` for a document that is to be scored but teaches nothing."""
-    filed = folder != NONE
+    filed, votes = folder != NONE, vote_weights(space.nearest)
     filing = Filing(np.maximum(folder, 0), filed.astype(np.float32), folders)
-    votes = vote_weights(space.nearest)
-    # The second round learns from the filing as the first corrected it.
+    own = np.arange(len(folder)), filing.folder
+    # The second round learns from the documents that the first one trusts.
     for _ in range(2):
-        distances, evidence = mahalanobis(space.vectors, filing), word_evidence(space.occurs, filing)
-        beyond_nearest = distances - distances.min(axis=1, keepdims=True)
-        experts = [np.log(votes @ filing.matrix() + _VOTE_FLOOR), evidence, -np.sqrt(1 + beyond_nearest / 2)]
-        by_text, joint, rate = _blend(experts, folder)
-        likelihood = joint.sum(axis=1)
-        posterior = joint / likelihood[:, None]
-        filing = Filing(posterior.argmax(axis=1), posterior.max(axis=1) * filed, folders)
-    return FolderModel(by_text, posterior, likelihood, filing, distances, evidence, rate)
+        experts = {
+            "vote": np.log(votes @ filing.matrix() + _VOTE_FLOOR),
+            "wording": word_evidence(space.wording, filing),
+            "centre": centre_scores(space.vectors, filing),
+            "ridge": ridge_scores(space.vectors, filing),
+        }
+        scores = np.stack([expert - expert.mean(axis=1, keepdims=True) for expert in experts.values()], axis=2)
+        scores /= scores.std(axis=(0, 1), dtype=np.float64) + 1e-6
+        by_text, misfiling = _blend(scores, folder, np.zeros((folders, folders)))
+        leaks = _leaks(by_text[filed], folder[filed], misfiling)
+        if leaks.any():
+            by_text, misfiling = _blend(scores, folder, leaks)
+        joint = by_text * misfiling.T[filing.folder]
+        likelihood, rightly = joint.sum(axis=1), joint[own]
+        filing = filing._replace(weight=(filed * rightly / likelihood).astype(np.float32))
+    joint[own] = 0
+    odds_against = np.log((joint.sum(axis=1) + 1e-12) / (rightly + 1e-12))
+    return FolderModel(experts, by_text, misfiling, likelihood, odds_against, filing)
 
 
-def vote_weights(nearest: Nearest, sharpness: float = _VOTE_SHARPNESS) -> csr_array:
-    """Documents by documents: each row sums to 1 over its neighbours, the nearest weighing most."""
-    n, k = nearest.indices.shape
-    weights = softmax(sharpness * nearest.similarity, axis=1)
-    return csr_array((weights.ravel(), nearest.indices.ravel(), k * np.arange(n + 1)), (n, n))
-
-
-def word_evidence(occurs: csr_array, filing: Filing) -> Matrix:
-    """Naive Bayes' log-likelihood of each folder, with the document left out, tempered by its length."""
-    lengths = np.diff(occurs.indptr)
-    sizes = np.bincount(filing.folder, filing.weight * lengths, filing.folders) + 1
-    priors = (_WORD_PRIOR * sizes / sizes.mean()).astype(np.float32)
-    evidence = np.empty((len(lengths), filing.folders), np.float32)
-    for folder, prior in enumerate(priors):
-        members = np.flatnonzero(filing.folder == folder)
-        theirs, weights = occurs[members], filing.weight[members]
-        counts = weights @ theirs
-        evidence[:, folder] = occurs @ np.log1p(counts / prior)
-        theirs.data = np.log1p(np.maximum(counts[theirs.indices] - np.repeat(weights, lengths[members]), 0) / prior)
-        evidence[members, folder] = theirs.sum(axis=1)
-    return evidence / np.sqrt(lengths + 1, dtype=np.float32)[:, None]
-
-
-def mahalanobis(vectors: Matrix, filing: Filing) -> Matrix:
-    """Squared distances to the folders' centres under their shrunken, pooled covariance, with the document left out.
-
-    Leaving it out moves its folder's centre and takes a rank-one term from the covariance (Sherman and Morrison).
-    """
-    own, weight = (np.arange(len(vectors)), filing.folder), filing.weight
-    members = filing.matrix()
-    sizes = members.sum(axis=0) + 1  # One more member at the collection's centre steadies a small folder.
-    centres = members.T @ vectors / sizes[:, None]
-    scatter = ((vectors.T * weight) @ vectors - (centres.T * sizes) @ centres).astype(np.float64)
-    # The fewer the documents, the less their covariance is believed.
-    ridge = _SHRINKAGE * (np.trace(scatter) + 1) * (1 / len(scatter) + 1 / sizes.sum())
-    whiten = np.linalg.inv(np.linalg.cholesky(scatter + ridge * np.eye(len(scatter)))).T.astype(np.float32)
-    points, centres = vectors @ whiten, centres @ whiten
-    distances, between = _squared_distances(points, centres), _squared_distances(centres, centres)
-    to_own, stretch = distances[own], sizes[filing.folder] / (sizes[filing.folder] - weight)
-    along_own = (distances + to_own[:, None] - between[filing.folder]) / 2
-    distances += along_own**2 * (weight * stretch / (1 - weight * stretch * to_own))[:, None]
-    distances[own] *= stretch**2
-    return distances * sizes.sum()
-
-
-def _squared_distances(points: Matrix, centres: Matrix) -> Matrix:
-    return np.maximum((points**2).sum(axis=1)[:, None] - 2 * points @ centres.T + (centres**2).sum(axis=1), 0)
-
-
-def _blend(experts: list[Matrix], folder: NDArray[np.int32]) -> tuple[Matrix, Matrix, float]:
-    """A softmax of the experts, seen through random misfiling: P(folder), P(folder and filing), and the rate."""
-    scores = np.stack([expert - expert.mean(axis=1, keepdims=True) for expert in experts], axis=2)
-    scores /= scores.std(axis=(0, 1), dtype=np.float64) + 1e-6
-    folders, count = scores.shape[1:]
+def _blend(scores: Matrix, folder: NDArray[np.int32], leaks: Array) -> tuple[Matrix, Array]:
+    """`by_text` and `misfiling`, from scores by document, folder and expert. Apart from leaks, strays land at random."""
+    _, folders, experts = scores.shape
     filed = np.flatnonzero(folder != NONE)
     sizes = np.bincount(folder[filed], minlength=folders)
-    # Strays land in any folder alike, but never make up most of one: that would condemn every small folder.
+    # Strays never make up most of a folder, or the rate that suits large folders would condemn the small ones.
     most_strays = sizes / len(filed) * 0.6 * sizes / (sizes + 10)
-    rows = filed[sample(len(filed), _FITTED_ON)]
+    rows = filed[sample(len(filed), min(_FITTED_ON, 100 * _FITTED_ON // folders))]
     known, given = scores[rows].astype(np.float64), folder[rows]
 
-    def misfiling(rate: float) -> NDArray[np.float64]:
-        """The probability of being filed in the row's folder for a document that belongs in the column's."""
-        strays = np.minimum(rate / (folders - 1), most_strays)
-        return strays[:, None] + np.diag(np.full(folders, 1 - strays.sum()))
+    def misfiling(log_rate: float) -> Array:
+        strays = np.maximum(leaks, np.minimum(np.exp(log_rate) / (folders - 1), most_strays))
+        return strays + np.diag(1 - strays.sum(axis=1))
 
-    def loss(parameters: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        weights, biases, rate = parameters[:count], parameters[count:-1], np.exp(parameters[-1])
+    def loss(parameters: Array) -> tuple[float, Array]:
+        weights, biases, log_rate = parameters[:experts], parameters[experts:-1], parameters[-1]
         by_text = softmax(known @ weights + biases, axis=1)
-        joint = by_text * misfiling(rate)[given]
-        likelihood = joint.sum(axis=1)
-        error = by_text - joint / likelihood[:, None]
-        slope = (misfiling(rate * 1.0001) - misfiling(rate))[given] / 0.0001
-        by_rate = -((by_text * slope).sum(axis=1) / likelihood).sum()
-        gradient = np.r_[np.tensordot(error, known), error.sum(axis=0), by_rate]
+        joint = by_text * misfiling(log_rate).T[given]
+        likelihood = joint.sum(axis=1, keepdims=True)
+        error = by_text - joint / likelihood
+        slope = (misfiling(log_rate + 1e-6) - misfiling(log_rate)).T[given] / 1e-6
+        gradient = np.r_[np.tensordot(error, known), error.sum(axis=0), -(by_text * slope / likelihood).sum()]
         # A Gaussian prior keeps the fit sensible on a small collection.
         pull = precision * (parameters - start)
         return pull @ (parameters - start) / 2 - np.log(likelihood).sum(), gradient + pull
 
-    start = np.r_[np.ones(count), np.zeros(folders), np.log(_USUAL_RATE)]
-    precision = np.r_[np.full(count, 0.5), np.ones(folders), 1]
+    start = np.r_[np.full(experts, 0.75), np.zeros(folders), np.log(_USUAL_RATE)]
+    precision = np.r_[np.full(experts, 0.5), np.ones(folders), 1]
     # A negative weight could only be fitting the echo of a document's own folder in its neighbours.
-    bounds = [(0, None)] * count + [(None, None)] * folders + [(np.log(0.001), np.log(0.4))]
+    bounds = [(0, None)] * experts + [(None, None)] * folders + [(np.log(0.001), np.log(0.4))]
     fitted = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6}).x
-    rate = float(np.exp(fitted[-1]))
-    by_text = softmax(scores @ fitted[:count].astype(np.float32) + fitted[count:-1].astype(np.float32), axis=1)
-    joint = by_text.copy()
-    joint[filed] *= misfiling(rate).astype(np.float32)[folder[filed]]
-    return by_text, joint, rate
+    weights, biases = np.split(fitted[:-1].astype(np.float32), [experts])
+    return softmax(scores @ weights + biases, axis=1), misfiling(fitted[-1])
+
+
+def _leaks(by_text: Matrix, folder: NDArray[np.int32], misfiling: Array) -> Array:
+    """The rate at which each folder loses documents to another, where that is far beyond chance.
+
+    Without this, a steady leak passes for an overlap of two folders. The texts that suit a folder best are halved into
+    its core and its rim: an overlap is found mostly in the rim, and a leak in both alike.
+    """
+    folders, best, sureness = len(misfiling), by_text.argmax(axis=1), by_text.max(axis=1)
+    core, rim = np.zeros((2, folders, folders))
+    for suited in np.unique(best):
+        members = np.flatnonzero(best == suited)
+        halves = np.array_split(folder[members[np.argsort(-sureness[members], kind="stable")]], 2)
+        core[suited], rim[suited] = (np.bincount(half, minlength=folders) for half in halves)
+    sizes = np.maximum(core.sum(axis=1, keepdims=True), 1)
+    beyond_chance = core - 1.5 * np.sqrt(core) > np.maximum(2 * misfiling, 0.015) * sizes + 0.5
+    steady = core + np.sqrt(core) > 0.8 * rim
+    # Folders that cannot be told apart have no cores of their own, and do not leak into each other.
+    distinct = (core / sizes).diagonal() > 2 / 3
+    return core / sizes * (beyond_chance & steady & np.outer(distinct, distinct) & ~np.eye(folders, dtype=bool))

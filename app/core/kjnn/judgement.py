@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from app.core.features.blocks import Matrix
+from app.core.features.projection import Matrix
 from app.core.kjnn.similarity import Nearest
 
 

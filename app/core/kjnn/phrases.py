@@ -23,6 +23,8 @@ _LEAST_DOCUMENTS = 3
 _LEAST_INTEGRITY = 0.4
 """Of a phrase of several terms. A single term has just this much."""
 
+Indices = NDArray[np.intp]
+
 
 @dataclass(frozen=True)
 class Phrases:
@@ -35,7 +37,8 @@ class Phrases:
 def mine_phrases(texts: Sequence[str]) -> Phrases:
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     written, owners = numbered(([*terms(text), "."] for text in texts), numbers)
-    spelling, term_of, telling = _vocabulary(list(numbers), np.bincount(written))
+    spellings = list(numbers)
+    term_of, telling = _vocabulary(spellings, np.bincount(written))
     sequence = term_of[written]
     frequency = np.bincount(sequence)
     free = telling[sequence]
@@ -44,35 +47,46 @@ def mine_phrases(texts: Sequence[str]) -> Phrases:
         starts = np.flatnonzero(free)
         for offset in range(1, length):
             starts = starts[free[starts + offset]]
-        which = sequence[starts].astype(np.int64)
-        for offset in range(1, length):
-            which = np.unique(which, return_inverse=True)[1] * len(spelling) + sequence[starts + offset]
-        _, first, which = np.unique(which, return_index=True, return_inverse=True)
+        first, which = _distinct_runs(sequence, starts, length)
         parts = sequence[starts[first, None] + np.arange(length)]
         integrity = np.full(len(first), _LEAST_INTEGRITY)
         if length > 1:
             in_documents = count_matrix(which, owners[starts], (len(first), len(texts))).count_nonzero(axis=1)
             integrity = _npmi(np.bincount(which), frequency[parts], len(sequence)) * (in_documents >= _LEAST_DOCUMENTS)
         kept = integrity >= _LEAST_INTEGRITY
-        starts, which = starts[kept[which]], which[kept[which]]
+        starts, which = starts[kept[which]], (np.cumsum(kept) - 1)[which[kept[which]]]
         free[starts[:, None] + np.arange(length)] = False
         documents.append(owners[starts])
-        columns.append(len(names) + np.cumsum(kept)[which] - 1)
-        names += [joined([spelling[term] for term in phrase]) for phrase in parts[kept].tolist()]
+        columns.append(len(names) + which)
+        usual = written[_usual_spelling(written, starts, length, which)[:, None] + np.arange(length)]
+        names += [joined([spellings[term] for term in phrase]) for phrase in usual.tolist()]
         integrities.append(integrity[kept])
     counts = count_matrix(np.concatenate(documents), np.concatenate(columns), (len(texts), len(names)))
     return Phrases(names, np.concatenate(integrities), counts)
 
 
-def _vocabulary(written: list[str], uses: NDArray[np.int64]) -> tuple[list[str], NDArray[np.int32], NDArray[np.bool_]]:
-    """Each term's commonest spelling, the term of each spelling, and whether each term may be in a phrase."""
-    term_of, folded = factorise([fold(term).replace("’", "'") for term in written])
-    spelling = {term_of[index]: written[index] for index in np.argsort(uses, kind="stable")}
+def _distinct_runs(items: NDArray[np.int32], starts: Indices, length: int) -> tuple[Indices, Indices]:
+    """Numbers the runs that begin at `starts`: which start is the first of each run, and which run each start has."""
+    first = which = np.zeros(len(starts), np.intp)
+    for offset in range(length):
+        _, first, which = np.unique((which << 31) + items[starts + offset], return_index=True, return_inverse=True)
+    return first, which
+
+
+def _usual_spelling(written: NDArray[np.int32], starts: Indices, length: int, phrase: Indices) -> Indices:
+    """For each phrase, a place where it is written as it most often is."""
+    first, spelling = _distinct_runs(written, starts, length)
+    by_use = first[np.argsort(-np.bincount(spelling), kind="stable")]
+    return starts[by_use[np.unique(phrase[by_use], return_index=True)[1]]]
+
+
+def _vocabulary(spellings: list[str], uses: NDArray[np.int64]) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
+    """The term that each spelling is, and whether each term may be in a phrase."""
+    term_of, folded = factorise([fold(term).replace("’", "'") for term in spellings])
     whole = [not is_fragment(term) for term in folded]
     frequency = zip(folded, np.bincount(term_of, uses), whole, strict=True)
     stop = stop_words(Counter({term: int(times) for term, times, is_whole in frequency if is_whole}))
-    telling = np.array(whole) & np.array([term not in stop for term in folded])
-    return [spelling[term] for term in range(len(folded))], term_of, telling
+    return term_of, np.array(whole) & np.array([term not in stop for term in folded])
 
 
 def _npmi(together: NDArray[np.int64], apart: NDArray[np.int64], total: int) -> NDArray[np.float64]:

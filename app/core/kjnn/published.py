@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import entr
 
-from app.core.features.blocks import Matrix
 from app.core.features.neighbours import Neighbours, nearest, neighbour_graph
+from app.core.features.projection import Matrix
 from app.core.kjnn.counts import count_matrix, document_frequency
 from app.core.kjnn.judgement import Judgement
 from app.core.kjnn.phrases import Phrases

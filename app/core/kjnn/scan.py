@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from app.core.features.blocks import Matrix
 from app.core.features.embedding import MAX_CHARACTERS
+from app.core.features.projection import Matrix
 from app.core.kjnn.calibrated import judge_calibrated
 from app.core.kjnn.collection import SMALLEST_FOLDER, Collection, collect
 from app.core.kjnn.counts import batches
@@ -29,7 +29,7 @@ from app.core.kjnn.result import (
     ScanSettings,
     Topic,
 )
-from app.core.kjnn.similarity import build_space, centred, top_columns
+from app.core.kjnn.similarity import build_space, top_columns
 
 NEAREST_SHOWN = 5
 FOLDERS_SHOWN = 5
@@ -117,7 +117,7 @@ def _explained(
         phrases=[found[index] for index in collection.distinct.tolist()],
         folder_phrases=group_phrases(phrases, belonging, len(collection.folder_names)),
         leaks=[Leak(*pair, documents) for pair, documents in leaks.most_common()],
-        topics=_topics(collection, np.flatnonzero(judgement.type == DocumentType.O), phrases, embedding),
+        topics=_topics(collection, judgement, phrases, embedding),
         notes=notes,
     )
 
@@ -136,13 +136,15 @@ def _top_folders(collection: Collection, scores: Matrix) -> tuple[NDArray[np.int
     return top, top_scores, others[np.arange(len(own)), (others != NONE).argmax(axis=1)]
 
 
-def _topics(collection: Collection, type_o: NDArray[np.intp], phrases: Phrases, embedding: Matrix) -> list[Topic]:
-    groups = topic_members(centred(embedding), type_o)
+def _topics(collection: Collection, judgement: Judgement, phrases: Phrases, embedding: Matrix) -> list[Topic]:
+    ranked = np.argsort(-judgement.o_score, kind="stable")
+    groups = topic_members(embedding, phrases, ranked[judgement.type[ranked] == DocumentType.O])
     topic = np.full(len(embedding), NONE)
     for number, members in enumerate(groups):
         topic[members] = number
     named = zip(groups, group_phrases(phrases, topic, len(groups)), strict=True)
-    return [Topic(collection.first[members].tolist(), names) for members, names in named]
+    topics = [Topic(collection.copies(members), names) for members, names in named]
+    return sorted(topics, key=lambda topic: -len(topic.documents))
 
 
 def _notes(collection: Collection) -> list[str]:

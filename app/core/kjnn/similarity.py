@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
-from app.core.features.blocks import Matrix, sample
 from app.core.features.embedding import unit_rows
 from app.core.features.neighbours import cluster
+from app.core.features.projection import Matrix, sample
 from app.core.kjnn.counts import batches, character_counts, document_frequency, used_by, word_counts
 
 EXACT_UP_TO = 8000
@@ -33,30 +33,33 @@ class Space:
 
     words: csr_array
     """How often each document has each word."""
-    occurs: csr_array
-    """1 where a document has a word or a pair of words that another has too."""
+    wording: csr_array
+    """TF-IDF of the words and pairs of words, then of the character n-grams, that two documents or more have."""
     vectors: Matrix
-    """The centred embedding, then the latent semantic themes of the words."""
+    """The centred embedding, then the latent semantic themes of the wording."""
     nearest: Nearest
+
+    @property
+    def embedding(self) -> Matrix:
+        return self.vectors[:, : -min(_THEMES, len(self.vectors))]
 
 
 def build_space(texts: Sequence[str], embedding: Matrix, k: int) -> Space:
     """The similarity is the mean of three cosines: TF-IDF of words, TF-IDF of characters, and the embedding."""
     words, pairs = word_counts(texts)
     shared = hstack([used_by(2, words), used_by(2, pairs)], format="csr")
-    weighted, embedding = _tf_idf(shared), centred(embedding)
-    vectors = np.hstack([embedding, centred(_themes(weighted))])
-    nearest = _nearest(
-        hstack([weighted, _tf_idf(used_by(2, character_counts(texts)))], format="csr"), embedding, vectors, k
-    )
-    return Space(words, shared.sign(), vectors, nearest)
+    characters, embedding = used_by(2, character_counts(texts)), centred(embedding)
+    wording = hstack([tf_idf(shared), tf_idf(characters)], format="csr")
+    del pairs, shared, characters
+    vectors = np.hstack([embedding, centred(_themes(wording))])
+    return Space(words, wording, vectors, _nearest(wording, embedding, vectors, k))
 
 
 def centred(vectors: Matrix) -> Matrix:
     return unit_rows(vectors - vectors.mean(axis=0))
 
 
-def _tf_idf(counts: csr_array) -> csr_array:
+def tf_idf(counts: csr_array) -> csr_array:
     idf = 1 + np.log((1 + counts.shape[0]) / (1 + document_frequency(counts)), dtype=np.float32)
     weighted = csr_array(((1 + np.log(counts.data)) * idf[counts.indices], counts.indices, counts.indptr), counts.shape)
     weighted.data /= np.repeat(np.sqrt(weighted.power(2).sum(axis=1)), np.diff(counts.indptr))

@@ -60,6 +60,6 @@ def stop_words(frequency: Counter[str]) -> set[str]:
     # One language after another, since a stop word of one ("die", "war") is a topic in the next.
     while True:
         covered = [sum(frequency[word] for word in words - chosen) for words in lists]
-        if chosen and max(covered) <= _LANGUAGE_SHARE * frequency.total():
+        if chosen and max(covered) <= _LANGUAGE_SHARE * frequency.total() + 10:
             return chosen
         chosen |= lists[covered.index(max(covered))]

@@ -1,6 +1,5 @@
 """Adding people, and changing what they may do."""
 
-import unicodedata
 from collections.abc import Sequence
 
 from sqlalchemy import select
@@ -8,21 +7,17 @@ from sqlalchemy.exc import IntegrityError
 
 from app.accounts import credentials
 from app.accounts.models import Credential, Purpose, Role, User
+from app.core.features.words import name_key
 from app.db import Db, find, now
 from app.errors import Conflict, NotFound
 
 
-def fold(name: str) -> str:
-    """Names that differ only in case or spacing are one name."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
 def named(db: Db, name: str) -> User | None:
-    return db.scalar(select(User).where(User.folded_name == fold(name)))
+    return db.scalar(select(User).where(User.folded_name == name_key(name)))
 
 
 def add_user(db: Db, name: str, role: Role, *, simulated: bool = False) -> User:
-    user = User(name=name, folded_name=fold(name), role=role, simulated=simulated)
+    user = User(name=name, folded_name=name_key(name), role=role, simulated=simulated)
     db.add(user)
     try:
         db.flush()

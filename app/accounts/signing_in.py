@@ -13,6 +13,7 @@ from sqlalchemy import delete, func, select
 
 from app.accounts import credentials, service
 from app.accounts.models import Credential, Purpose, Role, SignInAttempt, User
+from app.core.features.words import name_key
 from app.db import Db, find, now, reading, writing
 from app.errors import Conflict, Refused, Throttled
 
@@ -86,7 +87,7 @@ def _decoy() -> str:
 
 
 def _verify(name: str, password: str, address: str) -> User:
-    same_name, same_address = SignInAttempt.folded_name == service.fold(name), SignInAttempt.address == address
+    same_name, same_address = SignInAttempt.folded_name == name_key(name), SignInAttempt.address == address
     # The attempt is stored before it is checked, so that many sent at once all count.
     with writing() as db:
         db.execute(delete(SignInAttempt).where(SignInAttempt.at < now() - timedelta(minutes=THROTTLE_MINUTES)))
@@ -94,7 +95,7 @@ def _verify(name: str, password: str, address: str) -> User:
         both, *either = db.execute(select(*counts)).one()
         if both >= TRIES_AT_ONE_NAME_FROM_ONE_ADDRESS or max(either) >= TRIES_AT_ONE_NAME_OR_FROM_ONE_ADDRESS:
             raise Throttled(f"Too many wrong passwords. Try again in {THROTTLE_MINUTES} minutes.")
-        db.add(SignInAttempt(folded_name=service.fold(name), address=address))
+        db.add(SignInAttempt(folded_name=name_key(name), address=address))
         user = service.named(db, name)
     try:
         with _hashing:

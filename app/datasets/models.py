@@ -11,7 +11,7 @@ from app.datasets.columns import DatasetColumn
 from app.datasets.reading.source import Layout
 from app.db import NEVER_REUSE_IDS, Base, now
 
-_COLUMNS = TypeAdapter(list[DatasetColumn])
+COLUMNS = TypeAdapter(list[DatasetColumn])
 
 
 class Status(StrEnum):
@@ -54,11 +54,11 @@ class Dataset(Base):
 
     @property
     def columns(self) -> list[DatasetColumn]:
-        return _COLUMNS.validate_python(self.stored_columns)
+        return COLUMNS.validate_python(self.stored_columns)
 
     @columns.setter
     def columns(self, columns: list[DatasetColumn]) -> None:
-        self.stored_columns = _COLUMNS.dump_python(columns, mode="json")
+        self.stored_columns = COLUMNS.dump_python(columns, mode="json")
 
     @property
     def names(self) -> list[str]:

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
+from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from app.accounts.access import ADMIN
 from app.core.table import ColumnType
@@ -12,12 +12,11 @@ from app.datasets.rows import ready, rows_at
 from app.datasets.schemas import LayoutChoice
 from app.db import find, reading, writing
 from app.errors import NotFound
-from app.fields import Id, Name
+from app.fields import Id, Name, Page
 from app.web.templating import redirect, render
 
 router = APIRouter(prefix="/datasets", dependencies=ADMIN)
 
-Page = Annotated[int, Query(ge=1, le=10**7)]
 
 DATASETS_A_PAGE = 30
 COLUMNS_A_PAGE = 40

@@ -1,3 +1,5 @@
+from itertools import product
+
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
@@ -29,6 +31,8 @@ class Stored(BaseModel):
 
 def _shown(db: Db, handed: service.Handed) -> QuestionOut:
     cells = datasets.rows_at(db, handed.session.dataset_id, [handed.target, *handed.options])
+    for values, hidden in product(cells.values(), handed.session.hidden_columns):
+        values[hidden] = ""
     target, *options = (Row(row=row, values=cells[row]) for row in (handed.target, *handed.options))
     return QuestionOut(id=handed.id, meaning=handed.session.meaning, target=target, options=options)
 

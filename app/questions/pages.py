@@ -25,8 +25,8 @@ View = dict[str, Any]
 """A template's name, under "view", and what it needs."""
 
 
-def shown_columns(db: Db, session: Session) -> list[display.Shown]:
-    columns = datasets.ready(db, session.dataset_id).columns
+def shown_columns(session: Session) -> list[display.Shown]:
+    columns = session.columns
     return [display.Shown(position, columns[position]) for position in session.shown_columns]
 
 
@@ -37,7 +37,7 @@ def _question_view(db: Db, user: User, handed: service.Handed) -> View:
     return {
         "view": "questions/question.html",
         "handed": handed,
-        "comparison": display.compare(shown_columns(db, session), target, options),
+        "comparison": display.compare(shown_columns(session), target, options),
         "changing": False,
         "answered": db.scalar(mine),
         "waiting": sum(found.waiting for found in queue.assignments(db, user) if found.session.id == session.id),
@@ -54,7 +54,7 @@ def _view(user: User, session_id: int, handed: service.Handed | None, previous: 
         shared = {"session": session, "previous": previous, "note": note}
         if handed:
             return shared | _question_view(db, user, handed)
-        idle = queue.Idle.ADMIN if queue.status(db, session) is Status.REVIEWING else queue.why_idle(session)
+        idle = queue.why_idle(queue.status(db, session))
         return shared | {"view": "questions/idle.html", "idle": idle}
 
 
@@ -145,7 +145,7 @@ def recent_answers(request: Request, user: SignedIn, session_id: Id) -> Response
     with reading() as db:
         answered = service.recent_answers(db, user, session_id)
         session = find(db, Session, session_id)
-        columns = shown_columns(db, session)
+        columns = shown_columns(session)
         rows = datasets.rows_at(
             db, session.dataset_id, [row for seen in answered for row in (seen.target, seen.options[0])]
         )
@@ -179,4 +179,4 @@ def whole_rows(
             raise NotFound(f"This session has no question {question_id}.")
         service.checked_ticks(question, order)
         rows = list(datasets.rows_at(db, session.dataset_id, [question.target, *order]).values())
-        return render(request, "questions/whole.html", columns=shown_columns(db, session), rows=rows)
+        return render(request, "questions/whole.html", columns=shown_columns(session), rows=rows)

@@ -43,14 +43,14 @@ class Assignment:
     """Open questions that the annotator has neither answered nor skipped, up to COUNTED_UP_TO."""
 
 
-def why_idle(session: Session) -> Idle:
+def why_idle(status: Status) -> Idle:
     reasons = {
         Status.COMPUTING: Idle.COMPUTING,
         Status.ASKING: Idle.OTHERS,
         Status.PAUSED: Idle.PAUSED,
         Status.DONE: Idle.FINISHED,
     }
-    return reasons.get(session.status, Idle.ADMIN)
+    return reasons.get(status, Idle.ADMIN)
 
 
 def assignments(db: Db, user: User) -> list[Assignment]:

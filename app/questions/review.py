@@ -43,17 +43,20 @@ def settle(db: Db, question_id: int, same: Collection[int]) -> Session:
 def set_aside(db: Db, session: Session, member: Member, aside: bool) -> None:
     """Stop counting a person's answers, so that their questions reopen, or count them again where a place is free."""
     member.set_aside, member.held_until = aside, None
-    theirs = (
-        select(Answer, Question)
-        .join(Question)
-        .where(Answer.session_id == session.id, Answer.annotator_id == member.user_id)
-    )
-    changed = []
-    for answer, question in db.execute(theirs.where(Answer.counted == aside, ~Question.frozen)).all():
-        if aside or (question.answers < question.votes and question.status is not QuestionStatus.WITHDRAWN):
-            answer.counted = not aside
-            counting.count(session, question, answer, -1 if aside else 1)
-            changed.append(question)
+    answers = select(Answer, Question).join(Question).where(Answer.session_id == session.id, ~Question.frozen)
+    changed = {}
+    if aside:
+        for answer, question in db.execute(answers.where(Answer.annotator_id == member.user_id, Answer.counted)).all():
+            answer.counted = False
+            counting.count(session, question, answer, -1)
+            changed[question.id] = question
+    # Anyone's displaced answer takes a free place, as its annotator cannot answer that question a second time.
+    trusted = select(Member.user_id).filter_by(session_id=session.id, set_aside=False)
+    for answer, question in db.execute(answers.where(~Answer.counted, Answer.annotator_id.in_(trusted))).all():
+        if question.answers < question.votes and question.status is not QuestionStatus.WITHDRAWN:
+            answer.counted = True
+            counting.count(session, question, answer, 1)
+            changed[question.id] = question
     if changed:
-        counting.conclude(db, session, changed)
+        counting.conclude(db, session, list(changed.values()))
         note_evidence(db, session, step_now=True)

@@ -1,6 +1,6 @@
 """What a transition does with questions: it reads their tallies, then asks, withdraws and freezes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from sqlalchemy import insert, select, update
 
@@ -56,8 +56,7 @@ def withdraw(db: Db, session: Session, ids: Sequence[int]) -> None:
         session.open_questions -= len(withdrawn)
 
 
-def freeze(db: Db, session: Session, read_closed: Collection[int]) -> None:
-    """Freeze the one-off questions whose answers a step has now used."""
-    closed = select(Question).filter_by(session_id=session.id, status=QuestionStatus.CLOSED, one_off=True, frozen=False)
-    for question in db.scalars(closed):
-        question.frozen = question.id in read_closed
+def freeze(db: Db, session: Session) -> None:
+    """Freeze the one-off questions, whose answers a step has now used."""
+    closed = update(Question).filter_by(session_id=session.id, status=QuestionStatus.CLOSED, one_off=True, frozen=False)
+    db.execute(closed.values(frozen=True))

@@ -19,8 +19,15 @@ from app.settings import settings
 
 # These run for every answer, so they are built once.
 _ME = bindparam("me", type_=Integer)
-_HOLDS_OF_OTHERS = select(func.count()).where(
-    Member.session_id == bindparam("session"), Member.user_id != _ME, Member.held_until > bindparam("now")
+_HOLDS_OF_OTHERS = (
+    select(func.count())
+    .join_from(Member, User)
+    .where(
+        User.active,
+        Member.session_id == bindparam("session"),
+        Member.user_id != _ME,
+        Member.held_until > bindparam("now"),
+    )
 )
 _HELD_BY_OTHERS = _HOLDS_OF_OTHERS.where(Member.last_question_id == bindparam("question"))
 _FIRST_FREE = (

@@ -17,7 +17,8 @@ def run(session_id: int) -> None:
         if (session := db.get(Session, session_id)) is None:
             return
         outliers = service.outliers(snapshots.verdicts(db, session))
-    points = np.round(in_plane(features_of(session).vectors, outliers) * 65535).astype("<u2")
+        features = features_of(session)
+    points = np.round(in_plane(features.vectors, outliers) * 65535).astype("<u2")
     with writing() as db:
         db.execute(update(Map).filter_by(session_id=session_id).values(points=points.tobytes(), ready=True, error=None))
 

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from app.core.features.words import fold, words
+from app.core.features.words import name_key, words
 from app.core.step import Verdict, Verdicts
 from app.core.table import ColumnType
 from app.datasets import service as datasets
 from app.datasets.columns import DatasetColumn
-from app.datasets.models import Dataset
-from app.db import Db, find
+from app.db import Db
 from app.sessions import kinds
 from app.sessions.models import Session, SessionKind
 
@@ -42,7 +41,7 @@ def reasons(db: Db, session: Session, verdicts: Verdicts, cells: dict[int, list[
     if not rows or not context:
         return {row: Reason([], []) for row in rows}
     cells = cells | datasets.rows_at(db, session.dataset_id, context)
-    columns, compared = find(db, Dataset, session.dataset_id).columns, session.columns_compared
+    columns, compared = session.columns, session.columns_compared
     distances = np.stack(
         [_distances(columns[i], [cells[row][i] for row in rows], [cells[row][i] for row in context]) for i in compared]
     )
@@ -60,12 +59,8 @@ def reasons(db: Db, session: Session, verdicts: Verdicts, cells: dict[int, list[
     return found
 
 
-def _group_name(cell: str) -> str:
-    return " ".join(fold(cell).split())
-
-
 def _group_of(session: Session, cells: Sequence[str]) -> str | None:
-    return None if session.group_column is None else _group_name(cells[session.group_column])
+    return None if session.group_column is None else name_key(cells[session.group_column])
 
 
 def _context_inliers(db: Db, session: Session, verdicts: Verdicts, groups: set[str | None]) -> Mapping[int, str | None]:
@@ -76,7 +71,7 @@ def _context_inliers(db: Db, session: Session, verdicts: Verdicts, groups: set[s
     ranked = [
         (rank, row, group)
         for examples, named in db.execute(belonging)
-        if (group := _group_name(named[0]) if named else None) in groups
+        if (group := name_key(named[0]) if named else None) in groups
         for rank, row in enumerate(examples)
         if verdicts.verdict[row] != Verdict.OUTLIER
     ]

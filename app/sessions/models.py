@@ -3,13 +3,14 @@ from enum import StrEnum
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import JSON, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.accounts.models import User
 from app.core.step import MethodSettings
 from app.core.table import ColumnType
-from app.datasets.models import Dataset
+from app.datasets.columns import DatasetColumn
+from app.datasets.models import COLUMNS, Dataset
 from app.db import NEVER_REUSE_IDS, Base, now
 
 _SETTINGS = TypeAdapter(MethodSettings)
@@ -36,8 +37,10 @@ class Session(Base):
     meaning: Mapped[str]
     """What "the same kind" means, in the admin's words."""
     guidelines: Mapped[str]
-    column_types: Mapped[list[str]]
-    """The dataset's column types when the session began; later corrections do not reach it."""
+    stored_columns: Mapped[list[dict[str, Any]]] = mapped_column(JSON, deferred=True)
+    """The dataset's columns when the session began; later corrections of their types do not reach it."""
+    hidden_columns: Mapped[list[int]]
+    """Those that the admin chose not to show. Annotators get them blank through the API too."""
     shown_columns: Mapped[list[int]]
     group_column: Mapped[int | None]
     stored_settings: Mapped[dict[str, Any]]
@@ -80,8 +83,16 @@ class Session(Base):
         self.stored_settings = _SETTINGS.dump_python(settings, mode="json")
 
     @property
+    def columns(self) -> list[DatasetColumn]:
+        return COLUMNS.validate_python(self.stored_columns)
+
+    @property
+    def column_types(self) -> list[ColumnType]:
+        return [ColumnType(column["type"]) for column in self.stored_columns]
+
+    @property
     def columns_compared(self) -> list[int]:
-        described = (index for index, name in enumerate(self.column_types) if ColumnType(name).describes)
+        described = (index for index, type in enumerate(self.column_types) if type.describes)
         return [index for index in described if index != self.group_column]
 
     @property

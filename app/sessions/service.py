@@ -26,6 +26,7 @@ def create(db: Db, new: NewSession, *, state: State | None = None, sample: bool 
     """Start a session, from the beginning or from a prepared state."""
     dataset = datasets.use(db, new.dataset_id)
     group = None if new.group_column is None else _column_at(dataset, new.group_column)
+    chosen = {_column_at(dataset, name) for name in new.shown_columns}
     describing = [index for index, type in enumerate(dataset.types) if type.describes]
     if dataset.rows < FEWEST_ROWS:
         raise Refused(f"A session needs at least {FEWEST_ROWS} rows to compare; this dataset has {dataset.rows}.")
@@ -36,8 +37,9 @@ def create(db: Db, new: NewSession, *, state: State | None = None, sample: bool 
         name=new.name or dataset.name,
         meaning=new.meaning,
         guidelines=new.guidelines,
-        column_types=dataset.types,
-        shown_columns=sorted({_column_at(dataset, name) for name in new.shown_columns}) or describing,
+        stored_columns=dataset.stored_columns,
+        hidden_columns=[index for index in range(len(dataset.names)) if chosen and index not in chosen],
+        shown_columns=sorted(chosen) or describing,
         group_column=group,
         stop_at_agreement=new.stop_at_agreement,
         sample=sample,

@@ -50,6 +50,7 @@ def read(session_id: int) -> Reading | None:
             rows=kinds.decisions(db, session_id, Subject.ROW),
             extensions=session.extensions,
         )
+        db.refresh(session, ["stored_columns"])
         return Reading(session, snapshots.state(db, session), evidence)
 
 
@@ -62,8 +63,8 @@ def features_of(session: Session) -> Features:
 
 
 @lru_cache(maxsize=3)
-def _features(dataset_id: int, types: tuple[str, ...], group_column: int | None) -> Features:
-    table = datasets.load_table(dataset_id, [ColumnType(name) for name in types])
+def _features(dataset_id: int, types: tuple[ColumnType, ...], group_column: int | None) -> Features:
+    table = datasets.load_table(dataset_id, types)
     return Features(table if group_column is None else table.grouped_by(table.columns[group_column].name))
 
 
@@ -81,7 +82,8 @@ def commit(found: Reading, outcome: Outcome) -> None:
         session.finished = outcome.progress is Progress.FINISHED
         session.outliers = int(np.count_nonzero(outcome.verdicts.verdict == Verdict.OUTLIER))
         db.execute(update(Snapshot).filter_by(session_id=session.id).values(snapshot))
-        rounds.freeze(db, session, {tally.id for tally in found.evidence.tallies if tally.closed})
+        if all(tally.closed for tally in found.evidence.tallies):  # otherwise the stage has only waited
+            rounds.freeze(db, session)
         rounds.withdraw(db, session, outcome.withdraw)
         rounds.ask(db, session, outcome.ask)
         _replace_kinds(db, session, outcome.kinds)

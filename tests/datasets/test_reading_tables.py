@@ -1,3 +1,4 @@
+import json
 import random
 from datetime import date, datetime
 
@@ -119,7 +120,7 @@ def test_the_only_accent_may_come_late_in_a_large_file():
 
 
 def test_whatever_was_mended_or_guessed_is_told():
-    source, _ = read("Stock\nname,price\nMüller,1\nKöln\nc,2,\nd,3\nTotal,6\n".encode("cp1252"))
+    source, _ = read("Stock\nname,price\nMüller,1\nKöln\nc,2,\nd,3,\nTotal,6\n".encode("cp1252"))
     told = " ".join(source.notes)
     for words in (
         "above line 2",
@@ -129,6 +130,50 @@ def test_whatever_was_mended_or_guessed_is_told():
         "line 7, looks like a total",
     ):
         assert words in told
+
+
+def lines(row):
+    return "".join(
+        f"{row(i, ['red', 'blue', 'steel', 'oak', 'tall'][i % 5], f'item {chr(97 + i) * 3}')}\n" for i in range(25)
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("name\n" + lines(lambda i, word, item: f"{item}, {word}"), ["name"]),
+        ("title,\n" + lines(lambda i, word, item: f"{item},{i}.5"), ["title", "Column 2"]),
+        ("name,finish,1\n" + lines(lambda i, word, item: f"{item},{word},{i * 97}"), ["name", "finish", "1"]),
+        ("name,finish,note\n\n" + lines(lambda i, word, item: f"{item},{word}"), ["name", "finish", "note"]),
+        ("0,1,2\n" + lines(lambda i, word, item: f"{i}.1,0.{i},7"), ["0", "1", "2"]),
+        ("a,b\n" + lines(lambda i, word, item: "\ufeffa,b\n" * (i == 9) + f"{item},{i}"), ["a", "b"]),
+    ],
+)
+def test_an_odd_header_is_taken_for_neither_a_title_nor_a_row(content, names):
+    source, rows = read(content)
+    assert (source.names, len(rows)) == (names, 25)
+
+
+@pytest.mark.parametrize(
+    ("odd", "cause"),
+    [
+        ({3: '3,"Big kettle,1', 9: '9,TV 42",1'}, "Line 5 opens a quotation mark that closes only on line 11"),
+        ({3: "3,Smith, John,"}, "Line 5 has 4 cells"),
+    ],
+)
+def test_rows_are_never_silently_joined_or_shifted(odd, cause):
+    with pytest.raises(ReadError, match=cause):
+        read("id,title,price\n" + lines(lambda i, word, item: odd.get(i, f"{i},{item},1")))
+
+
+def test_a_second_header_line_is_pointed_out():
+    source, _ = read("Exported by,Ann\nname,price\n" + lines(lambda i, word, item: f"{item},{i}.5"))
+    assert "Line 2 has words above columns of numbers" in source.notes[0]
+
+
+def test_a_table_inside_one_json_object_is_refused():
+    with pytest.raises(ReadError, match="one JSON object"):
+        read(json.dumps({"data": [{"name": "kettle", "price": price} for price in range(40)]}))
 
 
 def test_a_chosen_layout_overrules_the_guess():

@@ -85,6 +85,22 @@ def test_a_held_place_passes_to_someone_else_when_the_hold_runs_out(stage):
     assert people.answer(ben, question).status_code == 200
 
 
+def test_a_deactivated_annotator_holds_no_place(stage):
+    people = stage(questions=1, team=2, votes=1)
+    ada, ben = people.annotators
+    people.next(ada)
+    people.admin.api("PATCH", f"/users/{ada.user_id}", {"active": False})
+    assert people.next(ben)
+
+
+def test_columns_that_the_admin_hid_do_not_reach_annotators(stage):
+    people = stage(shown_columns=["title"])
+    question = people.next(people.annotators[0])
+    assert all(
+        list(map(bool, row["values"])) == [False, True, False] for row in [question["target"], *question["options"]]
+    )
+
+
 def test_a_late_answer_counts_while_a_place_is_free(stage):
     people = stage(questions=1)
     question = people.next(people.annotators[0])

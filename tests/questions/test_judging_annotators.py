@@ -61,6 +61,22 @@ def test_votes_set_aside_reopen_their_questions_and_count_again_where_there_is_r
     assert counted == ["0"] * 5 + ["1"] * 5
 
 
+def test_a_displaced_answer_takes_the_next_place_that_comes_free(stage):
+    people = stage(questions=1, team=2, votes=1)
+    ada, ben = people.annotators
+
+    def set_aside(annotator, aside):
+        return people.admin.api("PATCH", f"{people.path}/annotators/{annotator.user_id}", {"set_aside": aside})
+
+    people.answer(ada, people.next(ada), [1])
+    set_aside(ada, True)
+    people.answer(ben, people.next(ben), [2])
+    set_aside(ada, False)
+
+    assert set_aside(ben, True)["open_questions"] == 0
+    assert people.tallies()[0].ticks == (1, 0, 0, 0, 0)
+
+
 def test_settling_a_split_vote_replaces_the_majority_and_keeps_the_answers(stage):
     people = stage()
     for annotator, same in zip(people.annotators, ([1], [1], [2]), strict=True):

@@ -65,6 +65,16 @@ def test_a_skip_can_be_undone_until_others_finish_the_question(stage):
     assert ada.post(f"/api/v1{path}/undo").status_code == 409
 
 
+def test_an_answer_can_be_undone_while_its_stage_still_waits(stage):
+    people = stage(questions=1, team=1, votes=1)
+    [ada] = people.annotators
+    people.answer_next(ada)
+    people.step(ask=[Question(row, (9,), one_off=True) for row in (7, 8)])
+    training = people.answer_next(ada)
+    people.step()
+    assert ada.api("POST", f"/questions/{training['id']}/undo") == training
+
+
 def test_an_answer_that_a_finished_stage_rests_on_stays(stage):
     people = stage(questions=1, team=1, votes=1)
     [ada] = people.annotators

@@ -24,6 +24,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", text.casefold())
 
 
+def name_key(name: str) -> str:
+    """Names of people, groups and folders are the same whatever their case and spacing."""
+    return " ".join(fold(name).split())
+
+
 def words(text: str) -> list[str]:
     """The folded runs of letters and digits. In a script without spaces, each character is a word."""
     return _ASCII_WORD.findall(text.lower()) if text.isascii() else _WORD.findall(fold(text))

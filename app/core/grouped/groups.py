@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.core.features.blocks import factorise
-from app.core.features.words import fold
+from app.core.features.words import name_key
 
 Rows = NDArray[np.integer]
 Floats = NDArray[np.floating]
@@ -16,14 +16,10 @@ NONE = -1
 """Stands where there is no row, group or kind."""
 
 
-def _loosely(name: str) -> str:
-    return " ".join(fold(name).split())
-
-
 class Groups:
     """Names with one `key` are one group: by default, whatever their case and spacing. So are the blank ones."""
 
-    def __init__(self, cells: Sequence[str], key: Callable[[str], str] = _loosely) -> None:
+    def __init__(self, cells: Sequence[str], key: Callable[[str], str] = name_key) -> None:
         self._key = key
         codes, spellings = factorise(cells)
         merged, keys = factorise([key(spelling) for spelling in spellings])

@@ -17,6 +17,8 @@ SEPARATORS = {"\t": "Tab", ";": "Semicolon", "|": "Vertical bar", ",": "Comma", 
 
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _GROUPED_NUMBER = re.compile(r"-?(\d{1,3}(\.\d{3})+|\d*)(,\d+)?\s*")
+_NUMBERED = re.compile(r"\s*[^\W\d]*[-+]?\d[-\d.,:/]*\s*")
+_COMMA_OUTSIDE_PROSE = re.compile(r",(?! +[^\W\d])")
 _SPACED_NUMBERS = re.compile(r"\s*[-+.\deE]+( +[-+.\deE]+){2,}\s*")
 
 csv.field_size_limit(text.LONGEST_LINE)
@@ -45,7 +47,7 @@ def _head(lines: Iterator[str]) -> list[str]:
 def _find_separator(head: list[str]) -> str:
     widths = {separator: _widths(head, separator) for separator in SEPARATORS if separator != " "}
     best = max(widths, key=lambda separator: _evenness(widths[separator]))
-    if not _is_one_column(head, widths[best]):
+    if not _is_one_column(head, widths[best]) and not (best == "," and _is_prose(head)):
         return best
     if head[1:] and _SPACED_NUMBERS.fullmatch(head[1]) and len(head[0].split()) == len(head[1].split()):
         return " "
@@ -75,6 +77,12 @@ def _is_one_column(head: list[str], widths: list[int]) -> bool:
     return widths[0] == 1 and (mostly_whole or all(map(_GROUPED_NUMBER.fullmatch, head[1:])))
 
 
+def _is_prose(head: list[str]) -> bool:
+    """Right under a name, lines such as `Smith, John`, in which a space and a word follow each comma."""
+    under_a_name = len(head) > 1 and "," not in head[0] and bool(head[1].strip())
+    return under_a_name and sum(bool(_COMMA_OUTSIDE_PROSE.search(line)) for line in head) <= len(head) / 5
+
+
 def _is_padded(head: list[str], separator: str) -> bool:
     """Whether the file is written as `a, b, "c, d"`, where the space belongs to the separator."""
     sample = "".join(head)
@@ -95,6 +103,12 @@ def _records(lines: Iterator[str], separator: str, padded: bool) -> Iterator[Rec
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=padded, strict=True):
+                if len(taken) > 1 and _are_rows(taken, separator, width):
+                    raise ReadError(
+                        f"Line {number:,} opens a quotation mark that closes only on line {number + len(taken) - 1:,}, "
+                        "yet these lines look like rows of their own. Write a cell that holds a quotation mark in "
+                        'quotation marks, with its own doubled ("").'
+                    )
                 yield number, cells
                 number, width = number + len(taken), len(cells) or width
                 taken.clear()
@@ -104,6 +118,14 @@ def _records(lines: Iterator[str], separator: str, padded: bool) -> Iterator[Rec
             number += 1
             returned.extendleft(reversed(taken[1:]))
             taken.clear()
+
+
+def _are_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether two stray quotation marks have made one cell of what are whole rows, alike in some column of numbers."""
+    if width < 2 or any(line.count(separator) != width - 1 for line in lines):
+        return False
+    columns = zip(*(line.split(separator) for line in lines), strict=True)
+    return (separator == "\t" and width > 2) or any(all(map(_NUMBERED.fullmatch, cells)) for cells in columns)
 
 
 def _loosely_quoted(line: str, number: int, separator: str, width: int) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, dropwhile
 
-from app.datasets.reading.header import column_names, is_header, table_start
+from app.datasets.reading.header import column_names, holds_names, is_header, table_start
 from app.datasets.reading.source import MEGABYTE, Limits, ReadError, Record, Source
 
 _HEAD_RECORDS = 200
@@ -35,7 +35,13 @@ def read_grid(source: Source, records: Iterable[Record], header_row: int | None,
         source.notes.append("The first row was read as data, so the columns are numbered.")
     source.layout = replace(source.layout, header_row=number)
     source.names = column_names(header)
-    source.rows = _rows(chain(head, filled), header, source.notes)
+    if number and head and holds_names(head[0][1], head[1:]):
+        source.notes.append(
+            f"Line {head[0][0]:,} has words above columns of numbers or dates, as a header or a row of units has. "
+            "It was kept as a row. If it holds the column names, choose it as the header row."
+        )
+    padded = sum(len(cells) > len(header) for _, cells in head) > len(head) / 4
+    source.rows = _rows(chain(head, filled), header, padded, source.notes)
     return source
 
 
@@ -51,16 +57,19 @@ def _head(records: Iterator[Record], limits: Limits) -> list[Record]:
     return head
 
 
-def _rows(records: Iterable[Record], header: list[str], notes: list[str]) -> Iterator[list[str]]:
+def _rows(records: Iterable[Record], header: list[str], padded: bool, notes: list[str]) -> Iterator[list[str]]:
+    """Unless rows are `padded` as a rule, even an empty cell too many shows that a separator has shifted the others."""
     width = len(header)
     mended: Counter[str] = Counter()
     first_line: dict[str, int] = {}
     cells: list[str] = []
     for number, cells in records:
+        if cells[0].startswith("\ufeff"):  # where two files were joined
+            cells[0] = cells[0][1:]
         if len(cells) == width and (cells != header or width == 1):
             yield cells
             continue
-        if "".join(cells[width:]).strip():
+        if len(cells) > width and (not padded or "".join(cells[width:]).strip()):
             raise ReadError(
                 f"Line {number:,} has {len(cells):,} cells, but the table has {width:,} column{'s' * (width > 1)}. "
                 "Put quotation marks around a cell that holds the separator, or choose another separator or header row."

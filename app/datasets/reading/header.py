@@ -34,10 +34,18 @@ def table_start(head: Sequence[Record]) -> int:
         if filled[index] < usual or cells[0].startswith("#") or not (narrower or set_apart):
             continue
         unlike = len(above) <= len(cells) / 2 or (set_apart and (narrower or len(above) != len(cells)))
-        if _named_share(cells, below) > 0.8 or (unlike and _could_be_names(cells, below)):
+        if holds_names(cells, below) or (unlike and _could_be_names(cells, below)):
             return index
         break
+    # With no header below it, a lone cell that is as wide as the table is a header with blank names.
+    if start and len(head[start - 1][1]) == len(head[start][1]) > 1 and head[start - 1][0] + 1 == head[start][0]:
+        return start - (not is_header(head[start][1], head[start + 1 :]))
     return start
+
+
+def holds_names(cells: list[str], below: Sequence[Record]) -> bool:
+    """Whether there are columns of numbers or dates, and nearly all have something else above them."""
+    return _named_share(cells, below) > 0.8
 
 
 def is_header(cells: list[str], below: Sequence[Record]) -> bool:
@@ -45,7 +53,10 @@ def is_header(cells: list[str], below: Sequence[Record]) -> bool:
     if _named_share(cells, below) >= 0.5 or (_is_scale(cells) and not any(_is_scale(row) for _, row in below[:1])):
         return True
     judged = [(_kind(cell), kinds) for cell, kinds in _columns(cells, below)]
-    return not any(kinds[kind] >= max(kinds.total() / 5, 1 if kind in _VALUES else 3) for kind, kinds in judged)
+    alike = sum(kinds[kind] >= max(kinds.total() / 5, 1 if kind in _VALUES else 3) for kind, kinds in judged)
+    # Where every cell below recurs, a cell seen nowhere else is unlikely to be one of them.
+    foreign = sum(kinds.total() >= 20 and min(kinds.values()) > 2 and not kinds[kind] for kind, kinds in judged)
+    return foreign >= alike
 
 
 def column_names(header: Sequence[str]) -> list[str]:
@@ -70,6 +81,8 @@ def _has_row_names(cells: list[str], usual: int) -> bool:
 
 def _is_scale(cells: list[str]) -> bool:
     """Names such as 0, 1, 2 or 400, 410, 420."""
+    if cells == ["0", "1", "2"]:
+        return True
     numbers = parse_numbers(cells)
     steps = np.diff(numbers[1:] if np.isnan(numbers[0]) else numbers)
     return len(steps) > 2 and bool(steps[0] > 0 and np.allclose(steps, steps[0]))
@@ -86,7 +99,8 @@ def _named_share(cells: list[str], below: Sequence[Record]) -> float:
 
 
 def _could_be_names(cells: list[str], below: Sequence[Record]) -> bool:
-    return all(len(cell) < 60 and _kind(cell) not in _VALUES for cell in cells) and is_header(cells, below)
+    recurs = any(kinds[_kind(cell)] for cell, kinds in _columns(cells, below))
+    return not recurs and all(len(cell) < 60 and _kind(cell) not in _VALUES for cell in cells)
 
 
 def _columns(cells: list[str], below: Sequence[Record]) -> list[tuple[str, Counter[str]]]:

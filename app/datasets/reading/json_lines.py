@@ -13,6 +13,8 @@ from app.datasets.reading.source import MEGABYTE, Layout, Limits, ReadError, Sou
 _START = re.compile(r'\s*(\{\s*("[^"]*"\s*:|\}\s*$|$)|\[\s*(\{|$))')
 _NO_DATA = re.compile(r"\s*(#|//|```|$)")
 _LARGEST_ARRAY = 30 * MEGABYTE
+_LARGEST_LONE_OBJECT = 500
+"""In bytes. A larger one is a table in disguise, such as {"data": [...]}."""
 
 
 class _Number(str):
@@ -29,10 +31,13 @@ def is_json(lines: Iterator[str]) -> bool:
 def read_json_lines(file: IO[bytes], size: int, encoding: str, limits: Limits) -> Source:
     """Reads the file twice, since the last line may bring a new column."""
     keys: dict[str, str] = {}
+    count = 0
     for count, cells in enumerate(_rows(text.lines(file, encoding), size), 1):
         keys |= cells
         limits.check_columns(len(keys))
         limits.check_rows(count)
+    if count == 1 and size > _LARGEST_LONE_OBJECT:
+        raise ReadError("The file is one JSON object, not one for each row. Save it as JSON Lines or as an array.")
     rows = ([cells.get(key, "") for key in keys] for cells in _rows(text.lines(file, encoding), size))
     return Source("json_lines", Layout(encoding), lambda: file.tell() / size, column_names(list(keys)), rows)
 

@@ -18,6 +18,8 @@ from python_calamine import (
 from app.datasets.reading.grid import read_grid
 from app.datasets.reading.source import Layout, Limits, ReadError, Record, Source
 
+_ROWS_OF_A_COVER = 10
+
 
 def read_workbook(file: IO[bytes], layout: Layout, limits: Limits) -> Source:
     file.seek(0)
@@ -51,7 +53,7 @@ def read_workbook(file: IO[bytes], layout: Layout, limits: Limits) -> Source:
 
 
 def _choose_sheet(workbook: CalamineWorkbook, names: list[str], chosen: str | None) -> CalamineSheet:
-    """The chosen sheet, or else the first that holds a table and not just a cover note."""
+    """The chosen sheet, or else the first that holds a table and not just a cover note, or else the largest."""
     load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
     if chosen is not None:
         if chosen not in names:
@@ -59,7 +61,7 @@ def _choose_sheet(workbook: CalamineWorkbook, names: list[str], chosen: str | No
         return load(chosen)
     slight = []
     for sheet in map(load, names):
-        if sheet.height > 2 and sheet.width > 1:
+        if sheet.height > _ROWS_OF_A_COVER and sheet.width > 1:
             return sheet
         slight.append(sheet)
     if not slight:

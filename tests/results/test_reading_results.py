@@ -75,7 +75,7 @@ def test_the_cleaned_table_is_the_file_without_its_outliers(people):
 def test_excel_holds_what_csv_holds(people, file):
     content = people.admin.get(f"/api/v1{people.path}/{file.format('xlsx')}").content
     header, *rows = (
-        CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False).get_sheet_by_index(0).to_python()
+        CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0, load_merged_cells=False).to_python()
     )
     lines = people.export(file.format("csv"))
     assert header == list(lines[0])

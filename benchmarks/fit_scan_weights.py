@@ -27,7 +27,6 @@ from benchmarks.plantings import FIGURES, Corpus, plant, read_corpus
 
 PLANTINGS = 24
 ONE_FOLDER_PLANTINGS = 12
-PENALTY = 100
 
 
 class Example(NamedTuple):
@@ -58,19 +57,19 @@ def fit(examples: Sequence[Example]) -> dict[str, Weights]:
     filed = [example for example in examples if example.has_folders]
     alone = [example for example in examples if not example.has_folders]
     return {
-        "M": _logistic(filed, "M", ["inlier", "M"]),
-        "O": _logistic(filed, "O", ["inlier", "M", "O"]),
-        "O alone": _logistic(alone, "O", ["inlier", "O"]),
+        "M": _logistic(filed, "M", ["inlier", "M"], penalty=30),
+        "O": _logistic(filed, "O", ["inlier", "M", "O"], penalty=300),
+        "O alone": _logistic(alone, "O", ["inlier", "O"], penalty=10),
     }
 
 
-def _logistic(examples: Sequence[Example], kind: str, among: list[str]) -> Weights:
+def _logistic(examples: Sequence[Example], kind: str, among: list[str], penalty: float) -> Weights:
     signals = np.vstack([np.column_stack(list(example.signals.values())) for example in examples])
     kinds = np.concatenate([example.corpus.kinds for example in examples])
     # A large planting counts for more than a small one, but not in proportion.
     weight = np.concatenate([np.full(n, min(1, (1000 / n) ** 0.5)) for n in (len(e.corpus.texts) for e in examples)])
     mean, spread = signals.mean(axis=0), signals.std(axis=0)
-    model = LogisticRegression(C=1 / PENALTY, solver="newton-cholesky")
+    model = LogisticRegression(C=1 / penalty, solver="newton-cholesky")
     model.fit((signals - mean) / spread, kinds == kind, sample_weight=weight * np.isin(kinds, among))
     slopes = model.coef_[0] / spread
     values = np.r_[model.intercept_ - slopes @ mean, slopes].round(3).tolist()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from app.core.kjnn.folder_model import fit_folder_model
 from app.core.kjnn.judgement import Judgement
@@ -20,6 +20,7 @@ from app.core.kjnn.similarity import Space
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 M_THRESHOLD = 0.4
 O_THRESHOLD = 0.17
+_USUAL_O_RATE = 0.018
 
 Weights = Mapping[str, float]
 
@@ -33,8 +34,7 @@ def judge_calibrated(space: Space, folder: NDArray[np.int32]) -> Judgement:
     if folders > 1:
         model = fit_folder_model(space, folder, folders)
         signals |= filing_signals(space, model)
-        if_filed = probabilities(signals, weights)
-        p_m, p_o = filed * if_filed[0], np.where(filed, if_filed[1], p_o)
+        p_m[filed], p_o[filed] = probabilities({name: values[filed] for name, values in signals.items()}, weights)
         scores = model.by_text
     types, p_neither = types_of(p_m, p_o), (1 - p_m - p_o).clip(0)
     confidence = np.select([types == DocumentType.M, types == DocumentType.O], [p_m, p_o], p_neither)
@@ -43,13 +43,26 @@ def judge_calibrated(space: Space, folder: NDArray[np.int32]) -> Judgement:
 
 def probabilities(signals: Mapping[str, Signal], weights: Mapping[str, Weights]) -> tuple[Signal, Signal]:
     """Of Type M and of Type O. The model of Type M is of documents that are not Type O."""
-    p_o = probability(signals, weights["O"])
+    p_o = _at_own_rate(probability(signals, weights["O"]))
     return (1 - p_o) * probability(signals, weights["M"]), p_o
 
 
 def probability(signals: Mapping[str, Signal], weights: Weights) -> Signal:
     total = sum(weight * signals[name].astype(np.float64) for name, weight in weights.items() if name != "bias")
     return expit(total + weights["bias"])
+
+
+def _at_own_rate(p_o: Signal) -> Signal:
+    """Moves the prior part of the way to this collection's share of Type O, so that a clean one gets fewer flags.
+
+    The method is the EM of Saerens, Latinne and Decaestecker (2002). Made-up documents at the usual rate hold it back.
+    """
+    made_up, shift = 300 + len(p_o) / 2, 0.0
+    odds = logit(p_o.clip(1e-12, 1 - 1e-12))
+    for _ in range(30):
+        rate = (expit(odds + shift).sum() + made_up * _USUAL_O_RATE) / (len(p_o) + made_up)
+        shift = logit(rate) - logit(_USUAL_O_RATE)
+    return expit(odds + shift)
 
 
 def types_of(p_m: Signal, p_o: Signal) -> NDArray[np.integer]:

@@ -15,7 +15,8 @@ from app.questions.highlight import highlighter
 MOST_COLUMNS = 16
 COLUMNS_OF_MANY = 8
 """How many are shown when there are more than MOST_COLUMNS."""
-CHARACTERS_A_ROW = 4000
+CHARACTERS_A_QUESTION = 10_000
+"""Texts are cut to share this many, which keeps the page small in any script."""
 FEWEST_OUTLINED = 6
 """This many numbers are also drawn as one line, whose shape is quicker to compare than the figures."""
 MOST_OUTLINED = 200
@@ -77,7 +78,7 @@ def compare(columns: Sequence[Shown], target: Sequence[str], options: Sequence[S
     numbers = [shown for shown in columns if shown.is_number]
     outlined = numbers[:: math.ceil(len(numbers) / MOST_OUTLINED)] if len(numbers) >= FEWEST_OUTLINED else []
     places = {shown.position: _places(shown, rows) for shown in (*visible, *outlined)}
-    longest = CHARACTERS_A_ROW // max(1, sum(shown.width in ("line", "passage") for shown in visible))
+    longest = CHARACTERS_A_QUESTION // len(rows) // max(1, sum(shown.width in ("line", "passage") for shown in visible))
 
     by_column = []
     for shown in visible:

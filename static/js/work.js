@@ -159,6 +159,12 @@ work.addEventListener("htmx:after:settle", ({ target, detail: { task } }) => {
   arrive();
 });
 
-for (const dialog of document.querySelectorAll("main dialog")) dialog.addEventListener("close", focusWork);
+for (const dialog of document.querySelectorAll("main dialog")) {
+  dialog.addEventListener("close", () => {
+    // What was fetched for one question must never show, even for a moment, at the next.
+    dialog.querySelector("[data-fetched]")?.replaceChildren();
+    focusWork();
+  });
+}
 
 arrive();

@@ -1,5 +1,7 @@
 """The annotator's page: keys, ticks, skipping, undoing, failed saves and waiting."""
 
+import random
+
 import pytest
 from playwright.sync_api import expect
 
@@ -171,12 +173,12 @@ def test_an_answer_that_is_no_longer_wanted_says_so_and_moves_on(desk):
 
 def test_an_empty_queue_says_why_and_moves_on_by_itself(server, visit):
     desk = Desk(server, visit, team=3)
-    server.admin.post(desk.path, data={"paused": "true"})
+    server.admin.api("PATCH", desk.path, {"paused": True})
     answer(desk.page)
     expect(desk.page.get_by_role("heading", name="This session is paused")).to_be_visible()
     assert_accessible(desk.page)
 
-    server.admin.post(desk.path, data={"paused": "false"})
+    server.admin.api("PATCH", desk.path, {"paused": False})
     expect(desk.page.locator("#question")).to_be_focused()
     assert annotating.answer_all(desk.page) == 9
     expect(desk.page.get_by_role("heading", name="Waiting for other annotators")).to_be_visible()
@@ -222,7 +224,15 @@ def test_long_texts_unfold_and_every_column_is_one_key_away(server, visit):
     expect(page.locator("#whole tbody td").first).to_contain_text("ending")
 
 
-@pytest.mark.parametrize("content", [None, wide_and_long()], ids=["sample", "wide and long"])
+def long_and_chinese():
+    """Random characters of three bytes each, which hardly compress."""
+    chance = random.Random(0)
+    return "\n".join(
+        ["text", *("".join(map(chr, chance.choices(range(0x4E00, 0x5A00), k=5000))) for _ in range(40))]
+    ).encode()
+
+
+@pytest.mark.parametrize("content", [None, wide_and_long(), long_and_chinese()], ids=["sample", "wide", "Chinese"])
 def test_the_first_load_is_under_60_kb(server, visit, content):
     desk = Desk(server, visit, content=content)
     page = visit(server, desk.team[0], f"{desk.path}/work")

@@ -30,7 +30,7 @@ def test_a_newcomer_finishes_the_sample_session_alone(server, visit):
     } == annotating.TRUE_OUTLIERS
     page.goto(f"{path}/work")
     page.get_by_role("link", name="See the results").click()
-    expect(page.get_by_text("garden hose").first).to_be_visible()
+    expect(page.get_by_text("garden hose").filter(visible=True).first).to_be_visible()
     page.get_by_role("link", name="Annotators").click()
     expect(page.get_by_role("row").filter(has_text="simulated")).to_have_count(2)
 

@@ -83,7 +83,11 @@ def _scores(scan_id: int, rows: list[int]) -> Iterator[Sequence[Any]]:
 def _said_cells(overview: Overview, row: int, review: Review | None, verified: Finding | None) -> list[str | None]:
     """The cells under `SAID`. The admin's word stands above the annotators', and theirs above the scan's."""
     if word := review or verified:
-        final = [TYPE_NAMES[word.type], word.folder, "admin" if review else "annotators"]
+        final = [
+            TYPE_NAMES[word.type],
+            word.folder,
+            "annotators" if word is verified and not verified.by_admin else "admin",
+        ]
     else:
         type = TYPE_NAMES[overview.type.item(row)]
         folder = _suggestion(overview, row, type) or overview.name_of(overview.folder.item(row))

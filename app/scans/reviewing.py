@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from sqlalchemy import select
 
 from app.accounts.models import User
+from app.core.features.words import name_key
 from app.core.kjnn.result import DocumentType
 from app.db import Db, find, now
 from app.errors import Refused
@@ -70,6 +71,4 @@ def _folder_meant(folders: list[str], name: str) -> str:
     """A slip of case must not found a new folder."""
     if not name:
         raise Refused("Name the folder that the document belongs in.")
-    if name in folders:
-        return name
-    return next((known for known in folders if known.casefold() == name.casefold()), name)
+    return next((known for known in folders if name_key(known) == name_key(name)), name)

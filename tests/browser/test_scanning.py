@@ -104,7 +104,9 @@ def test_findings_are_verified_by_annotators(server, visit, scan):
 
     page.goto(scan.path)
     first = scan.listed()[0]
-    expect(page.locator(".entry").first).to_contain_text(f"Annotators say it belongs in {first['suggested_folder']}")
+    expect(page.locator(".entry").first).to_contain_text(
+        f"The session found that it belongs in {first['suggested_folder']}"
+    )
     tab(page, "Verification")
     expect(page.get_by_role("region", name="What annotators have verified")).to_contain_text("Done")
     assert_accessible(page)

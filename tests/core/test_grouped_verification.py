@@ -79,13 +79,9 @@ def test_a_misfiled_target_is_replaced():
     assert scan.verify() == [Finding(NONE, "a")] * 3 + [Finding(M, "a")] * 3
 
 
-def test_folders_that_differ_in_case_stay_apart_as_in_the_scan():
-    assert Scan("aA", [("a", "A", "A")]).verify() == [Finding(M, "A")]
-
-
 def test_the_admin_can_overrule_a_suspect():
     scan = Scan("ab", [("a", "b", "b"), ("a", "a", "b")])
-    assert scan.verify(rows={20: True, 21: False}) == [Finding(NONE, "a"), Finding(O, None)]
+    assert scan.verify(rows={20: True, 21: False}) == [Finding(NONE, "a", True), Finding(O, None, True)]
 
 
 def test_many_findings_cost_two_questions_for_three_at_most():

@@ -32,7 +32,7 @@ def test_annotators_confirm_and_overturn_findings_in_the_view_and_the_export(ser
             )
         assert lines[row]["outsift_decided_by"] == "annotators"
     assert lines[decided]["outsift_verified_type"] == ""
-    assert "Annotators say it stays where it is" in own_scan.admin.get(own_scan.path).text
+    assert "The session found that it stays where it is" in own_scan.admin.get(own_scan.path).text
     assert "What annotators have verified" in own_scan.admin.get(f"{own_scan.path}/verification").text
 
     own_scan.decide(at_home, "accepted")

@@ -1,6 +1,6 @@
 """The group column as numbers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,12 +17,11 @@ NONE = -1
 
 
 class Groups:
-    """Names with one `key` are one group: by default, whatever their case and spacing. So are the blank ones."""
+    """Names are one group whatever their case and spacing. So are the blank ones."""
 
-    def __init__(self, cells: Sequence[str], key: Callable[[str], str] = name_key) -> None:
-        self._key = key
+    def __init__(self, cells: Sequence[str]) -> None:
         codes, spellings = factorise(cells)
-        merged, keys = factorise([key(spelling) for spelling in spellings])
+        merged, keys = factorise([name_key(spelling) for spelling in spellings])
         self._codes = {name: code for code, name in enumerate(keys)}
         self.of: Rows = merged[codes].astype(np.intp)
         self.names = [spellings[first].strip() for first in np.unique(merged, return_index=True)[1]]
@@ -42,7 +41,7 @@ class Groups:
         return self._sorted[self._starts[group] : self._starts[group + 1]]
 
     def named(self, name: str | None) -> int:
-        key = self._key(name or "")
+        key = name_key(name or "")
         return self._codes.get(key, NONE) if key else NONE
 
     def mean(self, values: Floats, prior_rows: float = 0.0) -> Floats:

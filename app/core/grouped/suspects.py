@@ -18,8 +18,8 @@ _PRIOR = logit([0.25, 0.75])
 
 
 def given_trust(cells: Sequence[str], state: State) -> Trust:
-    """The scan's trust, over the scan's folders: to a scan, names that differ in case are different folders."""
-    groups = Groups(cells, key=str.strip)
+    """The scan's trust, over the scan's folders."""
+    groups = Groups(cells)
     excluded = groups.blank.copy()
     excluded[state.arrays["suspects"]] = True
     log_odds = logit(state.arrays["trust"].astype(float).clip(1e-9, 1 - 1e-9))

@@ -18,6 +18,8 @@ class Finding(NamedTuple):
     """`NONE` if the document belongs where it is, `M` if it belongs in the suggested folder, and `O` if in neither."""
     folder: str | None
     """Where it belongs; None for Type O."""
+    by_admin: bool = False
+    """An admin overruled the row in the session."""
 
 
 def start(suspects: ArrayLike, suggested: Sequence[str | None], trust: ArrayLike) -> State:
@@ -37,8 +39,7 @@ def findings(suspects: Iterable[int], verdicts: Verdicts, kinds: Iterable[Kind])
     for row in map(int, suspects):
         if verdicts.decided_by[row] in (Decider.ANNOTATORS, Decider.ADMIN):
             folder = folders.get(int(verdicts.kind[row]))
-            if verdicts.verdict[row] == Verdict.INLIER:
-                found[row] = Finding(DocumentType.NONE, folder)
-            else:
-                found[row] = Finding(DocumentType.O if folder is None else DocumentType.M, folder)
+            elsewhere = DocumentType.O if folder is None else DocumentType.M
+            type = DocumentType.NONE if verdicts.verdict[row] == Verdict.INLIER else elsewhere
+            found[row] = Finding(type, folder, bool(verdicts.decided_by[row] == Decider.ADMIN))
     return found

@@ -1,5 +1,6 @@
 """The documents as a method sees them: none empty, none repeated, and in folders large enough to learn from."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.core.features.embedding import MAX_CHARACTERS
-from app.core.features.words import fold, word_spans
+from app.core.features.words import fold, name_key, word_spans
 from app.core.kjnn.result import NONE, ScanError
 
 MAX_DOCUMENTS = 250_000
@@ -44,10 +45,8 @@ class Collection:
 
 
 def collect(texts: Sequence[str], folders: Sequence[str]) -> Collection:
-    names = sorted({name.strip() for name in folders} - {""})
+    names, folder = _number_folders(folders)
     _refuse_if_too_large(len(texts), len(names))
-    number = {name: index for index, name in enumerate(names)}
-    folder = np.array([number.get(name.strip(), NONE) for name in folders], np.int32)
     characters = _characters_to_read(texts)
     seen: dict[tuple[str, int], int] = {}
     distinct, read, first = np.full(len(texts), NONE, np.int32), [], []
@@ -65,6 +64,15 @@ def collect(texts: Sequence[str], folders: Sequence[str]) -> Collection:
     return Collection(
         names, folder, distinct, read, np.array(first, np.int32), modelled, index.astype(np.int32), characters
     )
+
+
+def _number_folders(cells: Sequence[str]) -> tuple[list[str], NDArray[np.int32]]:
+    """Names that differ only in case or spacing are one folder, which takes the commonest spelling."""
+    keys = {cell: name_key(cell) for cell, _ in Counter(cells).most_common()}
+    spellings = {key: cell.strip() for cell, key in reversed(keys.items()) if key}
+    names = sorted(spellings.values())
+    number = {name_key(name): index for index, name in enumerate(names)}
+    return names, np.array([number.get(keys[cell], NONE) for cell in cells], np.int32)
 
 
 def _refuse_if_too_large(documents: int, folders: int) -> None:

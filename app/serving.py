@@ -1,15 +1,18 @@
 """Running the web processes."""
 
+import multiprocessing
 import os
 import tempfile
 from contextlib import ExitStack
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from app.accounts import credentials, service
 from app.db import writing
 from app.schema import migrate
 from app.settings import settings
+from app.worker.supervisor import end_with_parent
 
 
 def serve(host: str, port: int, processes: int) -> None:
@@ -19,7 +22,7 @@ def serve(host: str, port: int, processes: int) -> None:
         if processes > 1:  # they add up their metrics in this folder
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(tempfile.TemporaryDirectory(prefix="outsift-"))
         uvicorn.run(
-            "app.main:create_app",
+            "app.serving:web_process",
             factory=True,
             host=host,
             port=port,
@@ -32,6 +35,14 @@ def serve(host: str, port: int, processes: int) -> None:
             timeout_graceful_shutdown=5,
             timeout_worker_healthcheck=60,
         )
+
+
+def web_process() -> ASGIApp:
+    from app.main import create_app  # only now, as Prometheus reads its folder's name on import
+
+    if multiprocessing.parent_process():
+        end_with_parent()  # or it would keep the port from the next start
+    return create_app()
 
 
 def _announce(host: str, port: int) -> None:

@@ -8,7 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from markupsafe import escape
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from app.errors import Refused, SignInNeeded
@@ -29,7 +29,7 @@ class Problem(BaseModel):
 
 
 def handle_errors(app: FastAPI) -> None:
-    for kind in (Refused, RequestValidationError, ValidationError, HTTPException):
+    for kind in (Refused, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, error_reply)
 
 
@@ -37,7 +37,7 @@ def error_reply(request: Request, error: Exception) -> Response:
     match error:
         case Refused():
             return _reply(request, error.status, str(error))
-        case RequestValidationError() | ValidationError():
+        case RequestValidationError():
             return _reply(request, 422, describe_problems(error.errors()))
         case HTTPException():
             # FastAPI calls whatever goes wrong while it reads a body a bad request: a full disk, too.

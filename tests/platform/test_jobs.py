@@ -130,11 +130,11 @@ def test_a_job_that_keeps_taking_the_whole_worker_with_it_fails(jobs):
     assert not job.notes("started")
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda ending: ending.name)
-def test_no_process_outlives_the_server(scripted, launch, ending):
+@pytest.mark.parametrize(("ending", "workers"), [("SIGINT", "1"), ("SIGTERM", "1"), ("SIGTERM", "2"), ("SIGKILL", "2")])
+def test_no_process_outlives_the_server(scripted, launch, ending, workers):
     jobs = scripted("sqlite")
-    server = launch(jobs.installation)
+    server = launch(jobs.installation, "serve", "--workers", workers)
     jobs.queue("wait").until("started")
-    server.process.send_signal(ending)
+    server.process.send_signal(signal.Signals[ending])
     wait_for(lambda: not live_processes(server.process.pid), "every process to end")
     assert "Traceback" not in server.log

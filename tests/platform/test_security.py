@@ -9,9 +9,20 @@ from fastapi.routing import iter_route_contexts
 from app.accounts import access
 from app.main import create_app
 from app.web.security import MAX_BODY_MEGABYTES, MEGABYTE
+from tests.support.people import People
 
 ROLES = (access.admin, access.signed_in, access.public)
 OPEN_TO_ALL = {"/api/v1/openapi.json", "/static"}
+
+NOTE_CONNECTIONS = """
+import sys
+
+def note(event, arguments):
+    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):
+        print("connection:", arguments[1] if event in ("socket.connect", "socket.sendto") else arguments[0], flush=True)
+
+sys.addaudithook(note)
+"""
 
 
 def calls(dependant):
@@ -118,3 +129,22 @@ def test_a_body_of_unstated_length_is_cut_off_at_the_limit(sqlite_server):
     chunks = (b" " * MEGABYTE for _ in range(MAX_BODY_MEGABYTES + 1))
     response = sqlite_server.client().post("/api/v1/users", content=chunks)
     assert (response.status_code, response.json()) == (413, {"detail": "This request is over the limit of 2 MB."})
+
+
+def test_no_process_reaches_out_during_a_session_or_a_scan(install, launch, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(NOTE_CONNECTIONS)
+    installation = install("sqlite")
+    installation.env["PYTHONPATH"] = str(tmp_path)
+    server = launch(installation)
+    people = People.start(server)
+    people.play()
+    notes = "".join(f"a note on topic {row % 3} with the number {row},folder {row % 3}\n" for row in range(60))
+    dataset = server.admin.upload(f"text,folder\n{notes}".encode())
+    columns = {"text_column": "text", "folder_column": "folder"}
+    scan = server.admin.api("POST", "/scans", {"dataset_id": dataset["id"], **columns})
+    server.admin.wait(f"/scans/{scan['id']}", "done")
+
+    # The worker reaches its own processes through a socket file, which also shows that the hook is in place.
+    targets = set(re.findall(r"^connection: (.*)", server.log, re.MULTILINE))
+    assert targets
+    assert all(target.startswith(("/", "\0", "127.0.0.1")) for target in targets), targets

@@ -9,6 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
+from tests.scans.collection import Scanned  # noqa: E402
 from tests.support.server import Installation, Server  # noqa: E402
 
 with tempfile.TemporaryDirectory() as name:
@@ -26,11 +27,7 @@ with tempfile.TemporaryDirectory() as name:
         server.start()
         for path in ("/", "/static/vendor/htmx/htmx.min.js"):
             server.admin.get(path).raise_for_status()
-        rows = "".join(f"a note on topic {row % 3} with the number {row},folder {row % 3}\n" for row in range(60))
-        dataset = server.admin.upload(f"text,folder\n{rows}".encode())
-        columns = {"text_column": "text", "folder_column": "folder"}
-        scan = server.admin.api("POST", "/scans", {"dataset_id": dataset["id"], **columns})
-        server.admin.wait(f"/scans/{scan['id']}", "done")
+        Scanned.start(server.admin).done()
     finally:
         server.kill()
     print(f"{wheel.name} installs, serves pages and runs jobs.")

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from app.core.kjnn.result import ScanMethod, ScanSettings
 from app.fields import BlankIsNone, Id, Name, Prose
 from app.scans.models import Decision
-from app.sessions.forms import Team
+from app.sessions.forms import Team, Votes
 
 DEFAULT = ScanSettings()
 MOST_NEIGHBOURS = 200
@@ -62,4 +62,4 @@ class NewDecision(BaseModel):
 class NewVerification(Team):
     types: list[Letter] = Field(default=["M", "O"], min_length=1)
     meaning: Prose = "Documents are the same kind if they are about one subject, so belong in the same folder."
-    votes: int = Field(default=3, description="Odd, as for any session.")
+    votes: Votes = 3

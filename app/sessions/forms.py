@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from app.core.step import Method, MethodSettings, Pruning
 from app.fields import BlankIsNone, Id, Name, Prose
@@ -10,6 +10,15 @@ from app.fields import BlankIsNone, Id, Name, Prose
 _DEFAULT = MethodSettings()
 
 QuestionCount = Annotated[Annotated[int, Field(ge=1, le=10_000_000)] | None, BlankIsNone]
+
+
+def _odd(votes: int) -> int:
+    if votes % 2 == 0:
+        raise ValueError("must be odd, so that every box has a majority")
+    return votes
+
+
+Votes = Annotated[int, Field(ge=1, le=15), AfterValidator(_odd)]
 
 
 def _one_name_a_line(names: Any) -> Any:
@@ -34,7 +43,7 @@ class NewSession(Team):
     group_column: Annotated[str | None, BlankIsNone] = None
     method: Method = _DEFAULT.method
     pruning: Pruning = _DEFAULT.pruning
-    votes: int = Field(default=_DEFAULT.votes, ge=1, le=15)
+    votes: Votes = _DEFAULT.votes
     stop_at_agreement: bool = False
     k: int = Field(default=_DEFAULT.k, ge=1, le=9)
     h: int = Field(default=_DEFAULT.h, ge=1, le=20)
@@ -44,13 +53,6 @@ class NewSession(Team):
     beta: float = Field(default=_DEFAULT.beta, gt=1, le=100)
     candidate_share: float = Field(default=_DEFAULT.candidate_share, gt=0, le=0.5)
     seed: Id = _DEFAULT.seed
-
-    @field_validator("votes")
-    @classmethod
-    def _odd(cls, votes: int) -> int:
-        if votes % 2 == 0:
-            raise ValueError("must be odd, so that every box has a majority")
-        return votes
 
     def method_settings(self) -> MethodSettings:
         return MethodSettings(**self.model_dump(include=set(MethodSettings.__dataclass_fields__)))

@@ -9,6 +9,7 @@ from fastapi.routing import iter_route_contexts
 from app.accounts import access
 from app.main import create_app
 from app.web.security import MAX_BODY_MEGABYTES, MEGABYTE
+from tests.scans.collection import Scanned
 from tests.support.people import People
 
 ROLES = (access.admin, access.signed_in, access.public)
@@ -136,13 +137,8 @@ def test_no_process_reaches_out_during_a_session_or_a_scan(install, launch, tmp_
     installation = install("sqlite")
     installation.env["PYTHONPATH"] = str(tmp_path)
     server = launch(installation)
-    people = People.start(server)
-    people.play()
-    notes = "".join(f"a note on topic {row % 3} with the number {row},folder {row % 3}\n" for row in range(60))
-    dataset = server.admin.upload(f"text,folder\n{notes}".encode())
-    columns = {"text_column": "text", "folder_column": "folder"}
-    scan = server.admin.api("POST", "/scans", {"dataset_id": dataset["id"], **columns})
-    server.admin.wait(f"/scans/{scan['id']}", "done")
+    People.start(server).play()
+    Scanned.start(server.admin).done()
 
     # The worker reaches its own processes through a socket file, which also shows that the hook is in place.
     targets = set(re.findall(r"^connection: (.*)", server.log, re.MULTILINE))

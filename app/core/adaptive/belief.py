@@ -21,7 +21,6 @@ KNOWN_OUTLIERS = 0.8
 """The chance that an outlier is of the group that it looks like, and not of an unknown kind."""
 MISS = 1.0
 BLUR = 3.0
-WEAK = 0
 MINREF = 2
 HASTY = 1.5
 FULL = 3.5
@@ -172,9 +171,6 @@ def _suspicion(
     to_inlier, to_outlier = space.reach(np.flatnonzero(inlier)), space.reach(np.flatnonzero(outlier))
     known = np.flatnonzero(inlier | outlier)
     known = _thinned(known, outlier[known].astype(int), rng)
-    if WEAK:
-        calm = np.flatnonzero((evidence == 0) & (to_inlier.distance < to_outlier.distance))
-        known = np.union1d(known, rng.permutation(calm)[:min(WEAK, len(calm) // 10)])
     labels = outlier[known].astype(int)
     far = np.log(to_inlier.distance.clip(1e-6, 1e6))
     signals = {
@@ -182,13 +178,13 @@ def _suspicion(
         "odd": (space.oddness, 0.5, 0.4),
         "far": (_standardised(far), 0.5, 0.4),
         "apart": (_standardised(far - np.log(space.spacing)), 0.3 if space.sparse is None else 0.0, 0.4),
-        "nearer": (np.tanh(far - np.log(to_outlier.distance.clip(1e-6, 1e9))), 1.5, 0.7),
+        "nearer": (np.tanh(far - np.log(to_outlier.distance.clip(1e-6, 1e9))), 2.3, 0.7),
     }
     if space.numeric.size and len(known):
         votes = learners.forest(space.numeric, known, labels, 2, rng)
         signals["forest"] = (
             np.log((votes[:, 1] + 0.05) / (votes[:, 0] + 0.05)),
-            0.8 if space.sparse is None else 0.1,
+            0.6 if space.sparse is None else 0.1,
             0.3,
         )
     if space.sparse is not None and len(known):

@@ -17,6 +17,8 @@ ERROR_RANGE = (0.04, 0.35)
 
 @dataclass(frozen=True)
 class Reading:
+    vote: float
+    """The weight of one vote."""
     weights: dict[Pair, float]
     """The log of how much likelier the votes on a pair are if it is of one kind than if it is not."""
     shown: set[Pair]
@@ -30,7 +32,7 @@ def read(tallies: Sequence[Tally], points: NDArray[np.intp]) -> Reading:
     """Weigh the votes at the error rate that split votes imply. `points` gives the name of each row in the result."""
     error = float(np.clip(voting.error_rate(*voting.boxes(tallies)), *ERROR_RANGE))
     vote = math.log((1 - error) / error)
-    reading = Reading({}, set(), set(), set())
+    reading = Reading(vote, {}, set(), set(), set())
     for tally in tallies:
         target = int(points[tally.target])
         for option, ticks in zip(points[list(tally.options)].tolist(), tally.ticks, strict=True):

@@ -1,15 +1,17 @@
 """Groups of points that annotators have found to be of one kind, and what the admin's decisions say of each."""
 
 import heapq
+import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
+from app.core.adaptive.evidence import Reading
 from app.core.voting import Pair, pair
 
-MERGE = 5.5
-"""The weight of evidence that joins two groups: one unanimous box from careful people, else two boxes."""
+MERGE = 3.0
+"""The log-odds at which two groups are taken to be one."""
 FELLOWS = 2.7
 """What it adds to a tick that the two points are examples of one cluster."""
 MAX_GROUPS = 80
@@ -49,12 +51,21 @@ class Group:
         return self.members + self.presumed
 
 
-def find_groups(weights: Mapping[Pair, float], shown: Sequence[Shown]) -> list[Group]:
+def merging_weight(reading: Reading, shown: Sequence[Shown]) -> float:
+    """The weight of votes that merges two groups: less where most kinds have proved alike, and three votes at most."""
+    kind_of = {point: kind.id for kind in shown for point in kind.examples if kind.initial and kind.belongs}
+    across = [w > 0 for (a, b), w in reading.weights.items() if a in kind_of and kind_of.get(b, kind_of[a]) != kind_of[a]]
+    usual = math.log((sum(across) + 1) / (len(across) - sum(across) + 1))
+    return min(MERGE - usual, 2.9 * reading.vote)
+
+
+def find_groups(reading: Reading, shown: Sequence[Shown]) -> list[Group]:
     """The groups of two or more points: those that the admin has seen first, then the largest."""
+    weights = reading.weights
     fellows = {pair(a, b) for kind in shown for a, b in combinations(kind.examples, 2)}
     examples = [point for kind in shown for point in kind.examples]
     boosted = {key: weight + FELLOWS * (weight > 0 and key in fellows) for key, weight in weights.items()}
-    groups = [Group(members) for members in _contract(boosted, examples)]
+    groups = [Group(members) for members in _contract(boosted, examples, merging_weight(reading, shown))]
     group_of = {point: group for group in groups for point in group.members}
     support: dict[int, float] = defaultdict(float)
     for (a, b), weight in weights.items():
@@ -72,10 +83,10 @@ def find_groups(weights: Mapping[Pair, float], shown: Sequence[Shown]) -> list[G
     return sorted(groups, key=lambda group: (not group.shown, -len(group.members)))[:MAX_GROUPS]
 
 
-def _contract(weights: Mapping[Pair, float], examples: Sequence[int]) -> list[list[int]]:
+def _contract(weights: Mapping[Pair, float], examples: Sequence[int], merging: float) -> list[list[int]]:
     """Correlation clustering by greedy additive edge contraction (Keuper et al. 2015, algorithm 1).
 
-    A lone point joins on any balance of ticks. More is at stake between two groups, or examples, so they need MERGE.
+    A lone point joins on any balance of ticks. More is at stake between two groups, or examples, so they need `merging`.
     """
     links: dict[int, dict[int, float]] = {point: {} for point in examples}
     for (a, b), weight in weights.items():
@@ -86,12 +97,13 @@ def _contract(weights: Mapping[Pair, float], examples: Sequence[int]) -> list[li
     heapq.heapify(heap)
     while heap:
         negated, a, b = heapq.heappop(heap)
-        if a not in links or links[a].get(b) != -negated or (-negated < MERGE and a in weighty and b in weighty):
+        if a not in links or links[a].get(b) != -negated or (-negated < merging and a in weighty and b in weighty):
             continue
         if len(links[a]) < len(links[b]):
             a, b = b, a
         members[a] += members.pop(b)
-        weighty.add(a)
+        if b in weighty or len(members[a]) > 3:
+            weighty.add(a)
         for other, weight in links.pop(b).items():
             del links[other][b]
             if other != a:

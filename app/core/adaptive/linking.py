@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from app.core.adaptive.groups import merging_weight
 from app.core.adaptive.situation import Situation
 from app.core.adaptive.space import Floats
 from app.core.features.neighbours import nearest
@@ -22,6 +23,7 @@ def comparisons(now: Situation) -> list[Question]:
     if not now.groups:
         return []
     between, met = _between(now)
+    hopeless = min(0, merging_weight(now.reading, now.shown) - 5)
     centres = np.array([now.space.vectors[group.points].mean(axis=0) for group in now.groups])
     by_distance = nearest(centres, centres, len(centres)).indices
     shown = np.array([bool(group.shown) for group in now.groups])
@@ -34,7 +36,7 @@ def comparisons(now: Situation) -> list[Question]:
             continue
         possible = matters & ((now.belongs == group.belongs) | ~shown | ~shown[index])
         rivals = [other for other in by_distance[index] if other != index and possible[other]]
-        doubtful = [other for other in rivals if between[index, other] > 0 and met[index, other] < MOST_BOXES]
+        doubtful = [other for other in rivals if between[index, other] > hopeless and 0 < met[index, other] < MOST_BOXES]
         unmet = [other for other in rivals if not met[index, other]]
         lonely = (len(rivals) - len(unmet) < RIVALS or rivals[0] in unmet) and (group.belongs or not group.shown)
         own = [] if group.settled else [point for point in group.presumed if now.fresh(target, point)][:1]

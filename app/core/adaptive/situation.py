@@ -8,7 +8,7 @@ import numpy as np
 
 from app.core.adaptive.belief import Belief
 from app.core.adaptive.evidence import Reading
-from app.core.adaptive.groups import Group
+from app.core.adaptive.groups import Group, Shown
 from app.core.adaptive.space import Mask, Points, Space
 from app.core.step import MethodSettings
 from app.core.voting import Pair, pair
@@ -22,6 +22,7 @@ class Situation:
     settings: MethodSettings
     space: Space
     reading: Reading
+    shown: list[Shown]
     groups: list[Group]
     belief: Belief
 

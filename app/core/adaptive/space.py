@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.special import ndtri
 
@@ -18,7 +18,6 @@ Floats = NDArray[np.floating]
 Mask = NDArray[np.bool_]
 
 LINKS = 10
-LSA = 0.0
 
 
 class Reach(NamedTuple):
@@ -92,7 +91,7 @@ def _build(features: Features) -> Space:
         counts,
         vectors,
         features.numeric[distinct],
-        hstack([features.sparse[distinct], csr_array(LSA * vectors)], format="csr") if features.has_text else None,
+        features.sparse[distinct] if features.has_text else None,
         [_rarities(block.incidence[distinct]) for block in features.blocks if isinstance(block, Tokens)],
         neighbours,
         _graph(vectors, neighbours),

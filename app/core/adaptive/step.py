@@ -19,7 +19,7 @@ from app.core.step import Evidence, Kind, MethodSettings, Outcome, Progress, Que
 
 TAIL = 0.15
 OPEN = 1
-REL = 0.0
+REL = 0.4
 GROWTH = 0.12
 """A round may be this share of all questions before it."""
 
@@ -32,9 +32,9 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
     rng = np.random.default_rng([settings.seed % 2**32, len(evidence.tallies)])
     reading = read(evidence.tallies, space.point)
     shown = review.shown_kinds(space, memory, evidence)
-    groups = find_groups(reading.weights, shown)
+    groups = find_groups(reading, shown)
     overruled = {int(space.point[row]): belongs for row, belongs in evidence.rows.items()}
-    now = Situation(settings, space, reading, groups, believe(space, groups, reading.weights, shown, overruled, settings.h, rng))
+    now = Situation(settings, space, reading, shown, groups, believe(space, groups, reading.weights, shown, overruled, settings.h, rng))
 
     approved = sorted(id for id, belongs in evidence.kinds.items() if belongs)
     redirected = approved != memory.approved

@@ -12,7 +12,7 @@ from app.core.step import Tally
 PATIENCE = 1.3
 """Times the root of the number of points: how many of the latest ones asked about are looked back on."""
 MAX_LULLS = 6
-SURE = 2.8
+SURE = 3.3
 GAIN = 0.04
 FLOOR = 0.05
 

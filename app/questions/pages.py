@@ -30,8 +30,7 @@ def shown_columns(session: Session) -> list[display.Shown]:
     return [display.Shown(position, columns[position]) for position in session.shown_columns]
 
 
-def _question_view(db: Db, user: User, handed: service.Handed) -> View:
-    session = handed.session
+def _question_view(db: Db, user: User, session: Session, handed: service.Handed) -> View:
     target, *options = datasets.rows_at(db, session.dataset_id, [handed.target, *handed.options]).values()
     mine = select(func.count()).select_from(Answer).filter_by(session_id=session.id, annotator_id=user.id)
     return {
@@ -53,7 +52,7 @@ def _view(user: User, session_id: int, handed: service.Handed | None, previous: 
             previous = next((answered.id for answered in service.recent_answers(db, user, session_id, 1)), 0)
         shared = {"session": session, "previous": previous, "note": note}
         if handed:
-            return shared | _question_view(db, user, handed)
+            return shared | _question_view(db, user, session, handed)
         idle = queue.why_idle(queue.status(db, session))
         return shared | {"view": "questions/idle.html", "idle": idle}
 

@@ -40,7 +40,7 @@ def foundings(now: Situation) -> Iterator[Question]:
             for question in _around(now, int(pool[here][company[here].argmax()]), pool, 1):
                 asked = True
                 yield question
-    missed = sum(group.belongs and not any(kind.initial for kind in group.shown) for group in now.groups)
+    missed = sum(group.belongs and not group.initial for group in now.groups)
     if several and not asked and rows.sum() >= least and len(met) / 2 < TRIES * now.settings.k * (1 + missed):
         target = int(pool[company.argmax()])
         yield from _around(now, target, pool, 1 if now.member[target] >= 0 else 2) if company.max() >= 0 else ()

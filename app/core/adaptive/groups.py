@@ -2,10 +2,13 @@
 
 import heapq
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
 
 from app.core.adaptive.evidence import Reading
 from app.core.voting import Pair, pair
@@ -43,18 +46,39 @@ class Group:
     """The admin's decisions leave no doubt whether it belongs."""
 
     @property
-    def reviewed(self) -> bool:
-        return any(kind.belongs is not None for kind in self.shown)
+    def anchor(self) -> int:
+        return self.members[0]
 
     @property
     def points(self) -> list[int]:
         return self.members + self.presumed
 
+    @property
+    def reviewed(self) -> bool:
+        return any(kind.belongs is not None for kind in self.shown)
+
+    @property
+    def initial(self) -> bool:
+        return any(kind.initial for kind in self.shown)
+
+    def has_most_of(self, kind: Shown) -> bool:
+        return 2 * sum(point in self.members or point in self.presumed for point in kind.examples) > len(kind.examples)
+
+
+def membership(groups: Sequence[Group], points: int) -> NDArray[np.intp]:
+    """The group that each point is a member of, or -1."""
+    member = np.full(points, -1)
+    for index, group in enumerate(groups):
+        member[group.members] = index
+    return member
+
 
 def merging_weight(reading: Reading, shown: Sequence[Shown]) -> float:
     """The weight of votes that merges two groups: less where most kinds have proved alike, and three votes at most."""
     kind_of = {point: kind.id for kind in shown for point in kind.examples if kind.initial and kind.belongs}
-    across = [w > 0 for (a, b), w in reading.weights.items() if a in kind_of and kind_of.get(b, kind_of[a]) != kind_of[a]]
+    across = [
+        w > 0 for (a, b), w in reading.weights.items() if a in kind_of and kind_of.get(b, kind_of[a]) != kind_of[a]
+    ]
     usual = math.log((sum(across) + 1) / (len(across) - sum(across) + 1))
     return min(MERGE - usual, 2.9 * reading.vote)
 
@@ -77,7 +101,8 @@ def find_groups(reading: Reading, shown: Sequence[Shown]) -> list[Group]:
         group.members.sort(key=lambda point: (-support[point], place.get(point, len(examples))))
     for kind in shown:
         _attach(kind, group_of, weights)
-    groups = [group for group in groups if group.members and (len(group.points) > 1 or _twins(group))]
+    # One point can be a kind by itself where the admin saw it as several equal rows.
+    groups = [group for group in groups if len(group.points) > 1 or any(map(group.has_most_of, group.shown))]
     for group in groups:
         _judge(group)
     return sorted(groups, key=lambda group: (not group.shown, -len(group.members)))[:MAX_GROUPS]
@@ -128,19 +153,12 @@ def _attach(kind: Shown, group_of: dict[int, Group], weights: Mapping[Pair, floa
             group.shown.append(kind)
 
 
-def _twins(group: Group) -> bool:
-    """Whether the admin saw one point as several equal rows."""
-    return any(kind.examples.count(group.members[0]) > 1 for kind in group.shown)
-
-
 def _judge(group: Group) -> None:
-    """A decision follows most of a kind's examples. So it holds for a group that has two, and hints at one with one."""
+    """A decision follows most of a kind's examples. So it holds for a group with two, and hints at one with one."""
     decided = [kind for kind in group.shown if kind.belongs is not None]
-    members = Counter(group.members)
-    balance = sum((1 if kind.belongs else -1) * sum(members[point] for point in kind.examples) ** 2 for kind in decided)
-    points = set(group.points)
-    flips = [kind for kind in decided if kind.flipped and len(points.intersection(kind.examples)) > 0]
-    if flips:
+    if flips := [kind for kind in decided if kind.flipped and group.has_most_of(kind)]:
         group.belongs, group.settled = bool(max(flips, key=lambda kind: kind.flipped).belongs), True
     else:
+        members = set(group.members)
+        balance = sum((1 if kind.belongs else -1) * sum(p in members for p in kind.examples) ** 2 for kind in decided)
         group.belongs, group.settled = balance > 0, abs(balance) >= 2

@@ -3,11 +3,15 @@
 A labelled point is scored as if it were not labelled, so its score can be held against what people said of it.
 """
 
+from collections.abc import Sequence
+from functools import reduce
+from typing import NamedTuple
+
 import numpy as np
 from scipy.linalg import inv
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
-from scipy.special import logsumexp
+from scipy.special import log_softmax, logsumexp
 from sklearn import config_context
 from sklearn.tree import ExtraTreeClassifier
 
@@ -16,6 +20,15 @@ from app.core.features.blocks import Matrix
 
 TREES = 40
 RIDGE = 0.3
+MAX_LABELS = 1500
+
+
+class Signal(NamedTuple):
+    """A score for every point, and a normal prior on its weight in a blend."""
+
+    values: Floats
+    usual: float
+    spread: float
 
 
 def forest(numeric: Matrix, labelled: Points, labels: Points, classes: int, rng: np.random.Generator) -> Floats:
@@ -62,19 +75,27 @@ def rarest_shared(terms: csr_array, labelled: Mask) -> Floats:
     return csr_array((terms.data * shared, terms.indices, terms.indptr), terms.shape).max(axis=1).toarray()
 
 
-def blend(signals: Floats, log_likelihood: Floats, usual: Floats, spread: Floats) -> Floats:
-    """The weights with which a softmax over the signals best explains the votes, under a normal prior.
+def thinned(points: Points, labels: Points, rng: np.random.Generator) -> Points:
+    """At most MAX_LABELS of the points, at the expense of the commonest labels."""
+    dispensable = rng.random(len(points)) * np.bincount(labels)[labels]
+    return points[np.sort(np.argsort(dispensable)[:MAX_LABELS])]
 
-    `signals` is points × classes × signals. `log_likelihood` is points × classes: that of the votes on a point,
-    were it of that class. So a point whose votes are split or incomplete counts for just what they are worth.
+
+def blend(signals: Sequence[Signal], tested: Points, log_likelihood: Floats) -> Floats:
+    """Points × classes: the weighted sum of the signals whose softmax best explains the votes on the tested points.
+
+    `log_likelihood` is tested × classes: that of the votes on a point, were it of that class. So a point whose votes
+    are split or incomplete counts for just what they are worth.
     """
+    values = np.stack([signal.values[tested] for signal in signals], axis=2).astype(float)
+    usual, spread = np.array([(signal.usual, signal.spread) for signal in signals]).T
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        logits = signals @ weights
-        before = logsumexp(logits, axis=1, keepdims=True)
-        after = logsumexp(logits + log_likelihood, axis=1, keepdims=True)
-        error = np.exp(logits - before) - np.exp(logits + log_likelihood - after)
+        before = log_softmax(values @ weights, axis=1)
+        evidence = logsumexp(before + log_likelihood, axis=1, keepdims=True)
+        error = np.exp(before) - np.exp(before + log_likelihood - evidence)
         away = (weights - usual) / spread
-        return (before - after).sum() + away @ away / 2, np.tensordot(error, signals, 2) + away / spread
+        return away @ away / 2 - evidence.sum(), np.tensordot(error, values, 2) + away / spread
 
-    return minimize(loss, usual, jac=True, method="L-BFGS-B", options={"ftol": 1e-5}).x if len(signals) else usual
+    weights = minimize(loss, usual, jac=True, method="L-BFGS-B", options={"ftol": 1e-5}).x if len(tested) else usual
+    return reduce(np.add, (signal.values * weight for signal, weight in zip(signals, weights.tolist(), strict=True)))

@@ -28,15 +28,17 @@ def comparisons(now: Situation) -> list[Question]:
     by_distance = nearest(centres, centres, len(centres)).indices
     shown = np.array([bool(group.shown) for group in now.groups])
     matters = shown | [now.space.counts[group.members].sum() > 2 for group in now.groups]
-    busy = now.waiting[[group.members[0] for group in now.groups]]
+    busy = now.waiting[[group.anchor for group in now.groups]]
     questions = []
     for index in np.argsort(-now.sizes, kind="stable"):
-        group, target = now.groups[index], now.groups[index].members[0]
+        group, target = now.groups[index], now.groups[index].anchor
         if busy[index] or not matters[index]:
             continue
         possible = matters & ((now.belongs == group.belongs) | ~shown | ~shown[index])
         rivals = [other for other in by_distance[index] if other != index and possible[other]]
-        doubtful = [other for other in rivals if between[index, other] > hopeless and 0 < met[index, other] < MOST_BOXES]
+        doubtful = [
+            other for other in rivals if between[index, other] > hopeless and 0 < met[index, other] < MOST_BOXES
+        ]
         unmet = [other for other in rivals if not met[index, other]]
         lonely = (len(rivals) - len(unmet) < RIVALS or rivals[0] in unmet) and (group.belongs or not group.shown)
         own = [] if group.settled else [point for point in group.presumed if now.fresh(target, point)][:1]

@@ -1,8 +1,14 @@
 """What the method keeps between steps. All else is worked out afresh from the evidence, which may have changed."""
 
+from copy import copy
 from dataclasses import dataclass, field
 
+import numpy as np
+from numpy.typing import NDArray
+
 from app.core.step import State
+
+GUESS = np.dtype([("point", np.int32), ("outlier", np.float32), ("scout", np.int8)])
 
 
 @dataclass
@@ -13,13 +19,20 @@ class Memory:
     """How many kinds the admin saw at the start."""
     first_decisions: dict[str, bool] = field(default_factory=dict)
     """What the admin first said of each kind, by id."""
-    guesses: list[tuple[int, bool]] = field(default_factory=list)
-    """Each point in the order first asked about, and whether it was flagged until then."""
-    resumed_at: int = 0
-    """How many guesses there were when the admin last gave the search a new start."""
+    guesses: NDArray[np.void] = field(default_factory=lambda: np.empty(0, GUESS))
+    """Each point in the order first asked about, its probability of being an outlier until then, and who chose it."""
     extensions: int = 0
-    approved: list[int] = field(default_factory=list)
-    """The kinds that belonged at the last step."""
+    resumed_at: int = 0
+    """How many guesses there were when the admin last said "keep looking"."""
+    opening: bool = True
+    """The first review's kinds are still being merged."""
+    searching: bool = True
+    halted: bool = False
+    """Annotators split kinds finer than the admin does, so nothing more is asked."""
+    belonging: list[int] = field(default_factory=list)
+    """The kinds that the admin said belong, as of the last step."""
+    corrections: int = 0
+    """A checksum of the admin's flipped kinds and overruled rows, as of the last step."""
     lulls: int = 0
     """How often there was nothing to ask while questions lacked votes."""
     lull: tuple[int, int] = (-1, 0)
@@ -27,10 +40,8 @@ class Memory:
 
     @classmethod
     def load(cls, state: State) -> "Memory":
-        values = {
-            name: value.copy() if isinstance(value, list | dict) else value for name, value in state.values.items()
-        }
-        return cls(**values)
+        return cls(**{name: copy(value) for name, value in {**state.values, **state.arrays}.items()})  # type: ignore[arg-type]
 
     def save(self) -> State:
-        return State(vars(self))
+        values = vars(self).copy()
+        return State(values, {"guesses": values.pop("guesses")})

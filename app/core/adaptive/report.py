@@ -12,19 +12,20 @@ from app.core.step import NO_KIND, Decider, Evidence, Kind, Verdict, Verdicts
 
 
 def report(now: Situation, shown: Sequence[Shown], memory: Memory, evidence: Evidence) -> tuple[list[Kind], Verdicts]:
-    kinds: dict[int, Kind] = {}
+    """Kinds that have proved to be one group are listed once, under the id of the oldest that the admin agrees with."""
+    listed = {
+        kind.id: Kind(kind.id, tuple(rows), len(rows), bool(kind.belongs), pending=kind.belongs is None)
+        for kind, rows in zip(shown, memory.examples, strict=True)
+    }
     ids = np.full(len(now.groups) + 1, NO_KIND, np.int32)
     for index, group in enumerate(now.groups):
-        points = set(group.points)
-        own = [kind for kind in group.shown if 2 * sum(p in points for p in kind.examples) > len(kind.examples)]
-        if own:
-            id = ids[index] = min(own, key=lambda kind: (kind.belongs != group.belongs, kind.id)).id
-            pending = shown[id].belongs is None
-            kinds[id] = Kind(id, tuple(memory.examples[id]), int(now.sizes[index]), group.belongs, pending)
-    for kind in shown:
-        if kind.belongs is None and kind.id not in kinds:
-            rows = tuple(memory.examples[kind.id])
-            kinds[kind.id] = Kind(kind.id, rows, len(rows), belongs=False, pending=True)
+        own = [kind for kind in shown if group.has_most_of(kind)]
+        merged = [kind for kind in own if group.settled or kind.belongs is not None] or own[:1]
+        if merged:
+            id = ids[index] = min(merged, key=lambda kind: (kind.belongs != group.belongs, kind.id)).id
+            kind = {kind.id: listed.pop(kind.id) for kind in merged}[id]
+            listed[id] = Kind(id, kind.examples, int(now.sizes[index]), kind.belongs, kind.pending)
+
     belief, point = now.belief, now.space.point
     checked = now.checked[point] & seen_rows(evidence.tallies, len(point))
     verdicts = Verdicts(
@@ -33,4 +34,4 @@ def report(now: Situation, shown: Sequence[Shown], memory: Memory, evidence: Evi
         ids[belief.group][point],
         belief.outlier.astype(np.float32)[point],
     )
-    return sorted(kinds.values(), key=lambda kind: kind.id), verdicts
+    return [listed[id] for id in sorted(listed)], verdicts

@@ -1,7 +1,6 @@
 """The kinds that the admin is shown: clusters at the start, and later the groups that annotators have found."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from app.core.adaptive.groups import Shown
 from app.core.adaptive.memory import Memory
@@ -15,15 +14,15 @@ POINTS_A_CLUSTER = 8
 EXAMPLES = 3
 
 
-def first_kinds(space: Space, seed: int) -> tuple[list[list[int]], NDArray[np.int32]]:
-    """The examples of each cluster, largest first, and each point's cluster. One without three rows is left out."""
+def first_kinds(space: Space, seed: int) -> list[list[int]]:
+    """The examples of each cluster, largest first. One without three rows is left to the annotators."""
     wanted = int(np.clip(len(space) // POINTS_A_CLUSTER, min(len(space), 3), CLUSTERS))
     _, labels = cluster(space.vectors, wanted, seed % 2**31)
     sizes = np.bincount(labels, space.counts)
-    order = np.argsort(-sizes, kind="stable")[: max(1, (sizes >= EXAMPLES).sum())]
-    kind = np.full(len(sizes), -1, np.int32)
-    kind[order] = np.arange(len(order))
-    return [typical_rows(space, np.flatnonzero(labels == label)) for label in order], kind[labels]
+    if sizes.max() < EXAMPLES:
+        return [typical_rows(space, np.arange(len(space)))]
+    order = np.argsort(-sizes, kind="stable")[: (sizes >= EXAMPLES).sum()]
+    return [typical_rows(space, np.flatnonzero(labels == label)) for label in order]
 
 
 def typical_rows(space: Space, points: Points) -> list[int]:

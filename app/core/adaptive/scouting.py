@@ -4,32 +4,33 @@ import numpy as np
 
 from app.core.adaptive.memory import Memory
 from app.core.adaptive.situation import Situation
-from app.core.adaptive.stopping import surprises
+from app.core.adaptive.stopping import outcomes
 
 MODEL = 0
-"""The scout of a point that was asked about for the model's own doubt."""
-LEAST = 0.12
-MOST = 0.8
+"""In place of a scout, for a point that was asked about for the model's own doubt."""
+MODEL_FAVOUR = 3.0
+"""The model's points also sharpen its borders, which the count of overturned verdicts does not show."""
 
 
 def scout(now: Situation, memory: Memory, boxes: int) -> dict[int, int]:
     """Points to ask about, each with the scout that chose it. A scout gets more boxes while it keeps surprising."""
-    space, remoteness = now.space, now.belief.remoteness.clip(max=1e9)
-    rankings = [remoteness / space.spacing * space.counts**0.5, remoteness * space.counts**0.5, space.oddness]
-    mended, scouts, _ = surprises(now, memory.guesses)
-    weights = 0.5 ** (np.arange(len(mended))[::-1] / (10 * boxes))
-    hits, tries = (np.bincount(scouts, weights * values, len(rankings) + 1) for values in (mended.clip(max=1), 1))
+    space, belief = now.space, now.belief
+    remoteness = belief.remoteness * np.sqrt(space.counts)
+    # The first finds tight clusters that are cut off from every labelled point, and the others lone oddities.
+    rankings = [remoteness / space.spacing, remoteness, space.oddness]
+
+    guesses, mended = outcomes(now, memory.guesses)
+    recency = 0.5 ** (np.arange(len(mended))[::-1] / (10 * boxes))
+    hits, tries = (np.bincount(guesses["scout"], recency * hit, len(rankings) + 1) for hit in (mended > 0, 1))
     yields = (hits + 0.5) / (tries + 5)
-    yields[MODEL] *= BIAS
-    shares = yields / yields.sum()
-    taken = now.asked | (now.belief.evidence != 0) | now.belief.flagged | now.belief.deferred
+    yields[MODEL] *= MODEL_FAVOUR
+
+    taken = now.asked | (belief.evidence != 0) | belief.flagged | belief.deferred
     chosen = {}
-    for index, ranking in enumerate(rankings, 1):
-        wanted = round(shares[index] * boxes)
-        best = np.argsort(np.where(taken, np.inf, -ranking), kind="stable")[: 50 * wanted]
-        for point in best.tolist():
+    for index, ranking in enumerate(rankings, MODEL + 1):
+        wanted = round(boxes * yields[index] / yields.sum())
+        for point in np.argsort(np.where(taken, np.inf, -ranking), kind="stable")[: 50 * wanted].tolist():
             if wanted and not taken[point]:
                 chosen[point], wanted = index, wanted - 1
                 taken[point] = taken[space.neighbours[point]] = True
     return chosen
-BIAS = 3.0

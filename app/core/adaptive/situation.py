@@ -8,7 +8,7 @@ import numpy as np
 
 from app.core.adaptive.belief import Belief
 from app.core.adaptive.evidence import Reading
-from app.core.adaptive.groups import Group, Shown
+from app.core.adaptive.groups import Group, Shown, membership
 from app.core.adaptive.space import Mask, Points, Space
 from app.core.step import MethodSettings
 from app.core.voting import Pair, pair
@@ -29,10 +29,7 @@ class Situation:
     @cached_property
     def member(self) -> Points:
         """The group that each point is a member of, or -1."""
-        member = np.full(len(self.space), -1)
-        for index, group in enumerate(self.groups):
-            member[group.members] = index
-        return member
+        return membership(self.groups, len(self.space))
 
     @cached_property
     def belongs(self) -> Mask:
@@ -46,43 +43,46 @@ class Situation:
     @cached_property
     def asked(self) -> Mask:
         """The points that are in some question."""
-        return self.among(self.reading.shown)
+        return self._among(self.reading.shown)
 
     @cached_property
     def waiting(self) -> Mask:
         """The points in questions that nobody has answered yet."""
-        return self.among(self.reading.unanswered)
+        return self._among(self.reading.unanswered)
 
     @property
     def sizeable(self) -> float:
         return max(3, SIZEABLE * len(self.space.point))
 
-    @cached_property
-    def refusals(self) -> Points:
-        """How many groups that belong have refused each point."""
-        return (self.belief.ticks[:, self.belongs] < 0).sum(axis=1)
+    @property
+    def outliers(self) -> int:
+        """The rows that are flagged."""
+        return int(self.space.counts[self.belief.flagged].sum())
 
     @cached_property
     def checked(self) -> Mask:
-        """The points whose verdict rests on annotators' votes."""
+        """The points whose verdict annotators' votes bear out."""
         belief = self.belief
-        agreed = np.where(belief.flagged, belief.evidence, -belief.evidence) > 1
-        eliminated = belief.flagged & (self.refusals >= min(self.settings.h, max(1, self.belongs.sum())))
-        return (agreed & belief.ticks.any(axis=1)) | eliminated
+        vouched = (belief.ticks[:, self.belongs] > 0).any(axis=1) & (belief.evidence < -1)
+        matched = (belief.ticks[:, ~self.belongs] > 0).any(axis=1)
+        refused = ((belief.refusals > 0) | matched) & (belief.evidence > 1)
+        eliminated = belief.refusals >= min(self.settings.h, max(1, self.belongs.sum()))
+        return np.where(belief.flagged, refused | eliminated, vouched)
 
-    def among(self, pairs: Iterable[Pair]) -> Mask:
-        found = np.zeros(len(self.space), bool)
-        found[[point for key in pairs for point in key]] = True
-        return found
+    @cached_property
+    def unchecked(self) -> Mask:
+        """The flagged points that people have yet to check, in a session where they check every one."""
+        return self.belief.flagged & ~self.checked & self.settings.check_every_outlier
 
     def fresh(self, a: int, b: int) -> bool:
         """Whether two points make a pair that no question has shown."""
         return a != b and pair(a, b) not in self.reading.shown
 
-    def stand_in(self, group: int, points: Iterable[int]) -> int | None:
-        """The group's most trusted member that none of these points has met."""
-        points = list(points)
-        for member in self.groups[group].members:
-            if member not in points and not any(pair(member, point) in self.reading.shown for point in points):
-                return member
-        return None
+    def stand_in(self, group: int, point: int) -> int | None:
+        """The group's most trusted member that this point has not met."""
+        return next((member for member in self.groups[group].members if self.fresh(member, point)), None)
+
+    def _among(self, pairs: Iterable[Pair]) -> Mask:
+        found = np.zeros(len(self.space), bool)
+        found[[point for key in pairs for point in key]] = True
+        return found

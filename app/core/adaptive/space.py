@@ -96,7 +96,7 @@ def _build(features: Features) -> Space:
         neighbours,
         _graph(vectors, neighbours),
         spacing + np.quantile(spacing, 0.1) + 1e-9,
-        ndtri((np.searchsorted(np.sort(ranks), ranks) + 0.5) / len(rows)),
+        ndtri((np.searchsorted(np.sort(ranks), ranks) + 0.5) / len(rows)).astype(np.float32),
     )
 
 

@@ -5,96 +5,109 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtr
 
-from app.core.adaptive import founding, linking, planning, review, scouting, stopping
+from app.core.adaptive import advice, review, stopping
 from app.core.adaptive.belief import believe
 from app.core.adaptive.budget import questions_left
 from app.core.adaptive.evidence import read
 from app.core.adaptive.groups import find_groups
 from app.core.adaptive.memory import Memory
 from app.core.adaptive.report import report
+from app.core.adaptive.rounds import plan_round
 from app.core.adaptive.situation import Situation
 from app.core.adaptive.space import Space, space_of
+from app.core.features.neighbours import nearest
 from app.core.features.vectors import Features
 from app.core.step import Evidence, Kind, MethodSettings, Outcome, Progress, Question, State, Verdicts
-
-TAIL = 0.15
-OPEN = 1
-REL = 0.4
-GROWTH = 0.12
-"""A round may be this share of all questions before it."""
 
 
 def step(features: Features, settings: MethodSettings, state: State, evidence: Evidence) -> Outcome:
     space, memory = space_of(features), Memory.load(state)
-    if not memory.examples or any(id not in evidence.kinds for id in range(memory.first_review)):
-        return _first_review(space, settings, memory, evidence)
-
-    rng = np.random.default_rng([settings.seed % 2**32, len(evidence.tallies)])
-    reading = read(evidence.tallies, space.point)
-    shown = review.shown_kinds(space, memory, evidence)
-    groups = find_groups(reading, shown)
-    overruled = {int(space.point[row]): belongs for row, belongs in evidence.rows.items()}
-    now = Situation(settings, space, reading, shown, groups, believe(space, groups, reading.weights, shown, overruled, settings.h, rng))
-
-    approved = sorted(id for id, belongs in evidence.kinds.items() if belongs)
-    redirected = approved != memory.approved
+    if not memory.examples:
+        memory.examples = review.first_kinds(space, settings.seed)
+        memory.first_review = len(memory.examples)
+    if any(id not in evidence.kinds for id in range(memory.first_review)):
+        return _first_review(space, memory, evidence)
     if evidence.extensions != memory.extensions:
-        memory.resumed_at, memory.lulls = len(memory.guesses), 0
-    memory.approved, memory.extensions = approved, evidence.extensions
-    scouted = {}
-    unanswered = [tally.id for tally in evidence.tallies if not tally.answers]
-    searching = stopping.searching(now, memory)
-    withdraw = unanswered if redirected else []
-    ask = [] if withdraw or memory.lulls > stopping.MAX_LULLS else _round(now, memory, evidence, searching, scouted)
-    ask = ask[: questions_left(settings, evidence)]
-    fresh = dict.fromkeys(p for question in ask for p in (question.target, *question.options) if not now.asked[p])
-    memory.guesses += [(p, int(1000 * now.belief.outlier[p]), scouted.get(p, scouting.MODEL)) for p in fresh if not any(p in kind.examples for kind in shown)]
-    if not ask and not withdraw:
+        memory.extensions, memory.resumed_at = evidence.extensions, len(memory.guesses)
+        memory.halted, memory.lulls = False, 0
+
+    now = _assess(space, settings, memory, evidence)
+    if not memory.halted and advice.splits_too_fine(now, memory):
+        memory.halted = True
+        now = _assess(space, settings, memory, evidence)
+    # Some of the questions withdrawn may be held and stay, so the next round is left to a step that knows which.
+    withdraw = [tally.id for tally in evidence.tallies if not tally.answers] if _turned(now, memory, evidence) else []
+    left = questions_left(settings, evidence)
+    ask = [] if withdraw or memory.halted else plan_round(now, memory, evidence, left)
+    if not (ask or withdraw):
         stopping.note_lull(memory, evidence.tallies)
-    memory.examples += review.new_kinds(now, memory)
+    if not memory.halted:
+        memory.examples += review.new_kinds(now, memory)
 
     kinds, verdicts = report(now, review.shown_kinds(space, memory, evidence), memory, evidence)
     waiting = ask or any(kind.pending for kind in kinds) or not all(tally.closed for tally in evidence.tallies)
     progress = Progress.CONTINUE if withdraw else Progress.WAIT if waiting else Progress.FINISHED
-    outliers = int(space.counts[now.belief.flagged].sum())
-    log = f"Asked {len(ask)} more; {outliers:,} rows look like outliers so far."
-    rows = space.rows.tolist()
-    questions = [Question(rows[q.target], tuple(rows[point] for point in q.options)) for q in ask]
-    stage = "verdicts" if progress is Progress.FINISHED else "rounds"
-    return Outcome(memory.save(), stage, progress, log, verdicts, kinds, questions, withdraw)
+    rows = space.rows
+    return Outcome(
+        memory.save(),
+        "verdicts" if progress is Progress.FINISHED else "rounds",
+        progress,
+        f"{_deed(progress, len(ask), len(withdraw), left, memory)}; {_count(now.outliers, 'row')} flagged.",
+        verdicts,
+        kinds,
+        [Question(int(rows[question.target]), tuple(rows[list(question.options)].tolist())) for question in ask],
+        withdraw,
+        advice.TOO_FINE if memory.halted else None,
+    )
 
 
-def _first_review(space: Space, settings: MethodSettings, memory: Memory, evidence: Evidence) -> Outcome:
-    examples, cluster = review.first_kinds(space, settings.seed)
-    memory.examples, memory.first_review = examples, len(examples)
-    sizes = np.bincount(cluster + 1, space.counts)[1:]
+def _first_review(space: Space, memory: Memory, evidence: Evidence) -> Outcome:
+    typical = space.vectors[space.point[[rows[0] for rows in memory.examples]]]
+    kind = nearest(typical, space.vectors, 1).indices[space.point, 0]
+    sizes = np.bincount(kind, minlength=len(typical))
     kinds = [
-        Kind(id, tuple(rows), int(sizes[id]), evidence.kinds.get(id, True), pending=id not in evidence.kinds)
-        for id, rows in enumerate(examples)
+        Kind(id, tuple(rows), max(len(rows), int(sizes[id])), evidence.kinds.get(id, True), id not in evidence.kinds)
+        for id, rows in enumerate(memory.examples)
     ]
-    score = ndtr(space.oddness).astype(np.float32)[space.point]
-    verdicts = replace(Verdicts.undecided(len(space.point)), kind=cluster[space.point], score=score)
-    log = f"Found {len(kinds)} kinds of row for the admin to review."
+    verdicts = replace(Verdicts.undecided(len(kind)), kind=kind, score=ndtr(space.oddness)[space.point])
+    log = f"{_count(sum(kind.pending for kind in kinds), 'kind')} for the admin to review."
     return Outcome(memory.save(), "kinds", Progress.WAIT, log, verdicts, kinds)
 
 
-def _round(
-    now: Situation, memory: Memory, evidence: Evidence, searching: bool, scouted
-) -> list[Question]:
-    ask = linking.comparisons(now)
-    if not memory.resumed_at and len(ask) >= OPEN and not memory.guesses:
-        return ask
-    ask += founding.foundings(now)
-    size = round(max(2, stopping.patience(now, memory) / now.settings.k / 3, GROWTH * len(evidence.tallies)))
-    size -= sum(not tally.answers for tally in evidence.tallies)
-    scouted.update(scouting.scout(now, memory, max(size, 1) * now.settings.k))
-    worthwhile = stopping.worthwhile(now)
-    pairs = {frozenset((q.target, option)) for q in ask for option in q.options}
-    found = planning.offers(now, max(size, 1), scouted)
-    offers = [
-        offer.question
-        for offer in found
-        if offer.worth >= REL * found[0].worth and (searching or offer.owed >= max(TAIL, worthwhile))
-        and pairs.isdisjoint(frozenset((offer.question.target, option)) for option in offer.question.options)
-    ][: max(size, 0)]
-    return ask + offers
+def _assess(space: Space, settings: MethodSettings, memory: Memory, evidence: Evidence) -> Situation:
+    reading = read(evidence.tallies, space.point)
+    shown = review.shown_kinds(space, memory, evidence)
+    groups = find_groups(reading, shown)
+    # Where annotators split too finely, a match still shows that a row belongs, but a refusal shows nothing.
+    weights = {key: weight for key, weight in reading.weights.items() if weight > 0 or not memory.halted}
+    overruled = {int(space.point[row]): belongs for row, belongs in evidence.rows.items()}
+    rng = np.random.default_rng(settings.seed % 2**32)
+    belief = believe(space, groups, weights, shown, overruled, settings.h, rng)
+    return Situation(settings, space, reading, shown, groups, belief)
+
+
+def _turned(now: Situation, memory: Memory, evidence: Evidence) -> bool:
+    """Note the search's course, and say whether it has changed so that unanswered questions are stale."""
+    before = memory.belonging, memory.corrections, memory.searching
+    memory.belonging = sorted(id for id, belongs in evidence.kinds.items() if belongs)
+    memory.corrections = hash((*sorted(evidence.rows.items()), *(kind.flipped for kind in now.shown if kind.flipped)))
+    memory.searching = not memory.halted and stopping.searching(now, memory)
+    if memory.corrections != before[1]:
+        memory.lulls = 0
+    return (memory.belonging, memory.corrections) != before[:2] or (before[2] and not memory.searching)
+
+
+def _deed(progress: Progress, asked: int, withdrawn: int, left: int, memory: Memory) -> str:
+    if withdrawn:
+        return f"Withdrew {_count(withdrawn, 'question')} that the latest evidence has made needless"
+    if asked:
+        return f"Asked {_count(asked, 'question')}"
+    if progress is Progress.WAIT:
+        return "Nothing to ask until the remaining votes and decisions are in"
+    if memory.halted:
+        return "Stopped, as annotators split kinds finer than the admin"
+    return "Stopped, as more questions would change little" if left else "Stopped, as the budget is spent"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,56 +1,70 @@
-"""When to stop: once the answers no longer overturn the model's verdicts often enough to pay."""
+"""When to stop: once questions no longer overturn verdicts often enough to pay."""
 
 import math
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
+from app.core.adaptive.belief import SURE
 from app.core.adaptive.memory import Memory
 from app.core.adaptive.situation import Situation
+from app.core.adaptive.space import Floats
 from app.core.step import Tally
 
+GAIN = 0.04
+"""The search goes on while, at its present pace, as many questions again would add this much to F1."""
 PATIENCE = 1.3
 """Times the root of the number of points: how many of the latest ones asked about are looked back on."""
+UNSUSPECTED = 0.2
 MAX_LULLS = 6
-SURE = 3.3
-GAIN = 0.04
-FLOOR = 0.05
+
+
+class Lulls(Protocol):
+    lulls: int
+    lull: tuple[int, int]
 
 
 def patience(now: Situation, memory: Memory) -> int:
     return math.ceil(PATIENCE * min(len(now.space), 100_000) ** 0.5 * (1 + memory.extensions))
 
 
-def worthwhile(now: Situation) -> float:
-    """The wrong verdicts that a question must be expected to mend. One matters less among many outliers."""
-    outliers = now.space.counts[now.belief.flagged].sum()
-    return float(np.clip(GAIN * 2 * outliers / max(len(now.reading.shown) / now.settings.k, 20), FLOOR, 0.5))
+def worthwhile(now: Situation, memory: Memory) -> float:
+    """The wrong verdicts that a question must be expected to mend. Each costs about 1 / (2 × outliers) of F1."""
+    questions = max(len(now.reading.shown) / now.settings.k, 20)
+    return float(np.clip(GAIN * 2 * now.outliers / questions, 0.05, 0.5)) / (1 + memory.extensions)
 
 
 def searching(now: Situation, memory: Memory) -> bool:
-    """Whether points that nobody has seen are still worth asking about."""
-    window, belief = patience(now, memory), now.belief
-    mended, _, odds = surprises(now, memory.guesses[memory.resumed_at :])
-    unexpected = mended[odds < 0.2]
-    if len(unexpected) < window or unexpected[-window:].mean() * now.settings.k >= worthwhile(now):
+    """Whether points that nobody has seen are still worth asking about.
+
+    They are while unsuspected ones keep proving outliers, or while the model doubts enough of its own verdicts.
+    """
+    unseen = ~now.asked & ~now.belief.deferred
+    if not unseen.any():
+        return False
+    window, pays = patience(now, memory), worthwhile(now, memory) / now.settings.k
+    guesses, mended = outcomes(now, memory.guesses[memory.resumed_at :])
+    discovered = mended[guesses["outlier"] < UNSUSPECTED]
+    if len(discovered) < window or discovered[-window:].mean() >= pays:
         return True
-    expected = np.minimum(odds, 1 - odds)
-    calibration = (mended[-window:].sum() + 0.5) / (expected[-window:].sum() + 1)
-    doubt = (np.minimum(belief.outlier, 1 - belief.outlier) * now.space.counts)[~now.asked & ~belief.deferred]
-    forecast = np.sort(doubt)[-window // 3 :].sum() / (window / 3)
-    return bool(forecast * min(calibration, 2) * now.settings.k >= worthwhile(now))
+    expected = np.minimum(guesses["outlier"], 1 - guesses["outlier"])
+    calibration = min(2, (mended[-window:].sum() + 0.5) / (expected[-window:].sum() + 1))
+    likeliest = np.sort((now.belief.doubt * now.space.counts)[unseen])[-math.ceil(window / 3) :]
+    return bool(calibration * likeliest.mean() >= pays)
 
 
-def surprises(now: Situation, guesses):
-    points, odds, scouts = np.array(guesses, np.intp).reshape(-1, 3).T
-    odds = odds / 1000
-    answered = now.belief.ticks[points].any(axis=1)
-    sure = np.abs(now.belief.evidence[points]) > SURE
-    overturned = (now.belief.flagged[points] != (odds > 0.5)) & (sure | ~now.belief.flagged[points])
-    return (overturned * np.sqrt(now.space.counts[points]))[answered], scouts[answered], odds[answered]
+def outcomes(now: Situation, guesses: NDArray[np.void]) -> tuple[NDArray[np.void], Floats]:
+    """The guesses that annotators have tested, and for each how much it mended if it was wrong, or else 0."""
+    guesses = guesses[now.belief.ticks[guesses["point"]].any(axis=1)]
+    points = guesses["point"]
+    flagged = now.belief.flagged[points]
+    overturned = (flagged != (guesses["outlier"] > 0.5)) & (~flagged | (now.belief.evidence[points] > SURE))
+    return guesses, overturned * np.sqrt(now.space.counts[points])
 
 
-def note_lull(memory: Memory, tallies: Sequence[Tally]) -> None:
+def note_lull(memory: Lulls, tallies: Sequence[Tally]) -> None:
     """Count the sittings of annotators who take turns. Every late question calls each of them back once more."""
     open_ = {tally.id: tally.answers for tally in tallies if not tally.closed}
     last, answers = memory.lull

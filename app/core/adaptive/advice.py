@@ -1,0 +1,23 @@
+"""Notices annotators who split kinds finer than the admin means, such as brands where the admin means phones."""
+
+from app.core.adaptive.memory import Memory
+from app.core.adaptive.situation import Situation
+
+SMALL_KINDS = 4
+ANY_KINDS = 25
+
+TOO_FINE = (
+    "Annotators seem to split kinds finer than you do: you keep approving small kinds that they set apart. "
+    "No more questions are asked, and the verdicts rest on your decisions and on their matches alone. "
+    "Start a new session that says more broadly what counts as the same kind, or keep looking to go on as before."
+)
+
+
+def splits_too_fine(now: Situation, memory: Memory) -> bool:
+    """Whether the admin keeps overruling the presumption that a kind which annotators found does not belong.
+
+    A table with many kinds explains a good few large ones. Small ones put every stray's verdict in doubt.
+    """
+    sizes = [size for group, size in zip(now.groups, now.sizes, strict=True) if group.belongs and not group.initial]
+    small = sum(size < 2 * now.sizeable for size in sizes)
+    return small >= SMALL_KINDS * (1 + memory.extensions) or len(sizes) >= ANY_KINDS * (1 + memory.extensions)

@@ -1,5 +1,7 @@
 """Notices annotators who split kinds finer than the admin means, such as brands where the admin means phones."""
 
+import numpy as np
+
 from app.core.adaptive.memory import Memory
 from app.core.adaptive.situation import Situation
 
@@ -18,6 +20,7 @@ def splits_too_fine(now: Situation, memory: Memory) -> bool:
 
     A table with many kinds explains a good few large ones. Small ones put every stray's verdict in doubt.
     """
-    sizes = [size for group, size in zip(now.groups, now.sizes, strict=True) if group.belongs and not group.initial]
-    small = sum(size < 2 * now.sizeable for size in sizes)
+    approved = [any(kind.belongs and not kind.initial for kind in group.shown) for group in now.groups]
+    sizes = now.sizes[np.flatnonzero(approved)]
+    small = int((sizes <= max(0.008 * len(now.space.point), 10)).sum())
     return small >= SMALL_KINDS * (1 + memory.extensions) or len(sizes) >= ANY_KINDS * (1 + memory.extensions)

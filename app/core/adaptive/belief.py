@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from app.core.adaptive.groups import Group, Shown, membership
+from app.core.adaptive.groups import Group, Shown, explained, membership
 from app.core.adaptive.resemblance import resemblance
 from app.core.adaptive.space import Floats, Mask, Points, Space
 from app.core.adaptive.suspicion import CLEARING, suspicion
@@ -125,7 +125,7 @@ def _hear_admin(
     evidence: Floats, groups: Sequence[Group], member: Points, shown: Sequence[Shown], overruled: Mapping[int, bool]
 ) -> None:
     for kind in shown:
-        if kind.belongs is not None:
+        if kind.belongs is not None and not explained(kind, groups):
             hinted = [point for point in kind.examples if member[point] < 0 or not groups[member[point]].settled]
             evidence[hinted] += -EXAMPLE if kind.belongs else EXAMPLE
     anchors = {group.anchor: group.belongs for group in groups if group.settled}

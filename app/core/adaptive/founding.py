@@ -11,7 +11,7 @@ from app.core.features.neighbours import nearest
 from app.core.step import Question
 
 TRIES = 3
-"""How many questions may look for a kind among scattered strays: at first, and again for each kind that proves missing."""
+"""The questions that may look for a kind among scattered strays: at first, and again for each that proves missing."""
 
 
 def foundings(now: Situation) -> Iterator[Question]:
@@ -29,8 +29,8 @@ def foundings(now: Situation) -> Iterator[Question]:
     company = np.where(strays[pool] & ~tried, company, -1)
 
     # Where all that the admin approved has proved to be one kind, only a large region can be a second.
-    several = now.belongs.sum() != 1
-    least = now.sizeable if several else max(0.02 * len(space.point), 15)
+    several = sum(group.belongs and group.settled for group in now.groups) != 1
+    least = now.sizeable if several else max(0.03 * len(space.point), 30)
     _, region = connected_components(space.graph[pool][:, pool], directed=False)
     rows = np.bincount(region, space.counts[pool])
     asked = False

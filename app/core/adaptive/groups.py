@@ -17,6 +17,8 @@ MERGE = 3.0
 """The log-odds at which two groups are taken to be one."""
 FELLOWS = 2.7
 """What it adds to a tick that the two points are examples of one cluster."""
+PRESUMPTION = 0.01
+"""The weight between two such examples before any vote: enough to keep them together, and no more."""
 MAX_GROUPS = 80
 
 
@@ -85,44 +87,66 @@ def merging_weight(reading: Reading, shown: Sequence[Shown]) -> float:
 
 def find_groups(reading: Reading, shown: Sequence[Shown]) -> list[Group]:
     """The groups of two or more points: those that the admin has seen first, then the largest."""
-    weights = reading.weights
-    fellows = {pair(a, b) for kind in shown for a, b in combinations(kind.examples, 2)}
-    examples = [point for kind in shown for point in kind.examples]
-    boosted = {key: weight + FELLOWS * (weight > 0 and key in fellows) for key, weight in weights.items()}
-    groups = [Group(members) for members in _contract(boosted, examples, merging_weight(reading, shown))]
-    group_of = {point: group for group in groups for point in group.members}
+    examples = {point: kind for kind in shown for point in kind.examples}
+    weights = dict(reading.weights)
+    for key in {pair(a, b) for kind in shown for a, b in combinations(kind.examples, 2) if a != b}:
+        weights[key] = weights.get(key, 0) + (FELLOWS if weights.get(key, 0) > 0 else PRESUMPTION)
+    clusters = _contract(weights, examples, merging_weight(reading, shown))
+
+    cluster_of = {point: index for index, points in enumerate(clusters) for point in points}
     support: dict[int, float] = defaultdict(float)
-    for (a, b), weight in weights.items():
-        if group_of[a] is group_of[b]:
+    for (a, b), weight in reading.weights.items():
+        if cluster_of[a] == cluster_of[b]:
             support[a] += weight
             support[b] += weight
-    place = {point: index for index, point in enumerate(examples)}
-    for group in groups:
-        group.members.sort(key=lambda point: (-support[point], place.get(point, len(examples))))
-    for kind in shown:
-        _attach(kind, group_of, weights)
-    # One point can be a kind by itself where the admin saw it as several equal rows.
-    groups = [group for group in groups if len(group.points) > 1 or any(map(group.has_most_of, group.shown))]
-    for group in groups:
-        _judge(group)
+    typicality = {point: place for place, point in enumerate(examples)}
+    groups = []
+    for points in clusters:
+        anchor, *rest = sorted(points, key=lambda point: (-support[point], typicality.get(point, len(examples))))
+        members = [anchor, *(point for point in rest if support[point] > 0)]
+        group = Group(members, [point for point in rest if support[point] <= 0])
+        group.shown = (
+            [kind for kind in shown if not set(kind.examples).isdisjoint(members)] if rest or anchor in examples else []
+        )
+        # One point can be a kind by itself where the admin saw it as several equal rows.
+        if rest or any(map(group.has_most_of, group.shown)):
+            groups.append(_judge(group))
+    for kind in filter(lambda kind: explained(kind, groups), shown):
+        for group in groups:
+            if kind in group.shown and not group.settled:
+                group.shown.remove(kind)
+                _judge(group)
     return sorted(groups, key=lambda group: (not group.shown, -len(group.members)))[:MAX_GROUPS]
 
 
-def _contract(weights: Mapping[Pair, float], examples: Sequence[int], merging: float) -> list[list[int]]:
-    """Correlation clustering by greedy additive edge contraction (Keuper et al. 2015, algorithm 1).
+def explained(kind: Shown, groups: Sequence[Group]) -> bool:
+    """Whether settled groups account for the admin's decision on a kind, which then says nothing of its odd example."""
+    agreeing = [group for group in groups if group.settled and group.belongs == kind.belongs]
+    return 2 * sum(point in group.members for group in agreeing for point in kind.examples) > len(kind.examples)
 
-    A lone point joins on any balance of ticks. More is at stake between two groups, or examples, so they need `merging`.
+
+def _contract(weights: Mapping[Pair, float], examples: Mapping[int, Shown], merging: float) -> list[list[int]]:
+    """Correlation clustering by greedy additive edge contraction.
+
+    A lone point joins on any balance of ticks, and a lone example joins its fellows unless they refuse it.
+    More is at stake between two groups that are large or that the admin has seen, so they need `merging`.
     """
     links: dict[int, dict[int, float]] = {point: {} for point in examples}
     for (a, b), weight in weights.items():
         links.setdefault(a, {})[b] = links.setdefault(b, {})[a] = weight
     members = {point: [point] for point in links}
     weighty = set(examples)
+
+    def rejoins(lone: int, group: int) -> bool:
+        return len(members[lone]) == 1 and not set(examples[lone].examples).isdisjoint(members[group])
+
     heap = [(-weight, a, b) for (a, b), weight in weights.items() if weight > 0]
     heapq.heapify(heap)
     while heap:
         negated, a, b = heapq.heappop(heap)
-        if a not in links or links[a].get(b) != -negated or (-negated < merging and a in weighty and b in weighty):
+        if a not in links or links[a].get(b) != -negated:
+            continue
+        if -negated < merging and a in weighty and b in weighty and not (rejoins(a, b) or rejoins(b, a)):
             continue
         if len(links[a]) < len(links[b]):
             a, b = b, a
@@ -138,22 +162,7 @@ def _contract(weights: Mapping[Pair, float], examples: Sequence[int], merging: f
     return list(members.values())
 
 
-def _attach(kind: Shown, group_of: dict[int, Group], weights: Mapping[Pair, float]) -> None:
-    """Presume that a kind's examples are alike until annotators say otherwise."""
-    for first, second in combinations(kind.examples, 2):
-        for host, guest in ((first, second), (second, first)):
-            group, own = group_of[host], group_of[guest]
-            refused = any(weights.get(pair(guest, point), 0) < 0 for point in group.points)
-            if group is not own and own.points == [guest] and not own.shown and not refused:
-                group.presumed.append(own.members.pop())
-                group_of[guest] = group
-    for point in kind.examples:
-        group = group_of[point]
-        if point in group.members and kind not in group.shown:
-            group.shown.append(kind)
-
-
-def _judge(group: Group) -> None:
+def _judge(group: Group) -> Group:
     """A decision follows most of a kind's examples. So it holds for a group with two, and hints at one with one."""
     decided = [kind for kind in group.shown if kind.belongs is not None]
     if flips := [kind for kind in decided if kind.flipped and group.has_most_of(kind)]:
@@ -162,3 +171,4 @@ def _judge(group: Group) -> None:
         members = set(group.members)
         balance = sum((1 if kind.belongs else -1) * sum(p in members for p in kind.examples) ** 2 for kind in decided)
         group.belongs, group.settled = balance > 0, abs(balance) >= 2
+    return group

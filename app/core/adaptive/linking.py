@@ -2,68 +2,76 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
 
 from app.core.adaptive.groups import merging_weight
 from app.core.adaptive.situation import Situation
-from app.core.adaptive.space import Floats
-from app.core.features.neighbours import nearest
+from app.core.adaptive.space import Floats, Mask
 from app.core.step import Question
 
-RIVALS = 3
-"""A group is told apart from this many others, the nearest first."""
+RIVALS = 2
+"""A group is told apart from this many of the nearest others."""
 MOST_BOXES = 4
 """Two groups whose votes stay inconclusive after this many boxes are left apart."""
+HOPE = 5.0
+"""Votes that fall short of merging two groups by less than this weight call for another box."""
 
 
 def comparisons(now: Situation) -> list[Question]:
-    """Set groups against the nearest ones that they might be, and against their own unconfirmed examples.
+    """Set groups against the ones that they might be, the most promising first.
 
-    A group is in one question at most, as a merge makes further boxes needless.
+    A round's boxes form a forest over the groups, so that no merge can make another of them needless.
     """
-    if not now.groups:
+    if len(now.groups) < 2:
         return []
-    between, met = _between(now)
-    hopeless = min(0, merging_weight(now.reading, now.shown) - 5)
-    centres = np.array([now.space.vectors[group.points].mean(axis=0) for group in now.groups])
-    by_distance = nearest(centres, centres, len(centres)).indices
-    shown = np.array([bool(group.shown) for group in now.groups])
-    matters = shown | [now.space.counts[group.members].sum() > 2 for group in now.groups]
-    busy = now.waiting[[group.anchor for group in now.groups]]
+    promise, wanted = _promise(now)
+    tree = np.arange(len(now.groups))
     questions = []
-    for index in np.argsort(-now.sizes, kind="stable"):
-        group, target = now.groups[index], now.groups[index].anchor
-        if busy[index] or not matters[index]:
-            continue
-        possible = matters & ((now.belongs == group.belongs) | ~shown | ~shown[index])
-        rivals = [other for other in by_distance[index] if other != index and possible[other]]
-        doubtful = [
-            other for other in rivals if between[index, other] > hopeless and 0 < met[index, other] < MOST_BOXES
-        ]
-        unmet = [other for other in rivals if not met[index, other]]
-        lonely = (len(rivals) - len(unmet) < RIVALS or rivals[0] in unmet) and (group.belongs or not group.shown)
-        own = [] if group.settled else [point for point in group.presumed if now.fresh(target, point)][:1]
-        wanted = doubtful + unmet[:RIVALS] * lonely
-        if not (any(not busy[other] for other in wanted[:1]) or (own and group.belongs and not wanted)):
-            continue
-        # Two kinds that belong confirm each other by merging, so a first question keeps its places for that.
-        options = own if met[index].any() else []
-        for other in doubtful + unmet:
-            option = next((point for point in now.groups[other].points if now.fresh(target, point)), None)
-            if option is not None and not busy[other] and len(options) < now.settings.k:
-                options, busy[other] = [*options, option], True
-        options += [point for point in own if point not in options]
+    while (gains := np.sort(promise * wanted * (tree[:, None] != tree))[:, -now.settings.k :].sum(axis=1)).any():
+        index = int(gains.argmax())
+        group = now.groups[index]
+        # Two kinds confirm each other by merging, so the first round keeps its places for that.
+        confirming = now.reading.shown and not group.settled and now.settings.k > 1
+        options = [point for point in group.presumed if confirming and now.fresh(group.anchor, point)][:1]
+        for other in np.lexsort((-promise[index], ~wanted[index])):
+            option = next((point for point in now.groups[other].points if now.fresh(group.anchor, point)), None)
+            welcome = promise[index, other] > 0 and tree[other] != tree[index] and len(options) < now.settings.k
+            if welcome and option is not None:
+                options.append(option)
+                tree[tree == tree[other]] = tree[index]
+        wanted[index] = False
         if options:
-            busy[index] = True
-            questions.append(Question(target, tuple(options[: now.settings.k])))
+            questions.append(Question(group.anchor, tuple(options)))
     return questions
 
 
+def _promise(now: Situation) -> tuple[Floats, Mask]:
+    """Groups × groups: how likely a box is to merge the two, and whether that is worth a question."""
+    between, met = _between(now)
+    shown = np.array([bool(group.shown) for group in now.groups])
+    matters = shown | [now.space.counts[group.members].sum() > 2 for group in now.groups]
+    possible = matters & matters[:, None] & ((now.belongs == now.belongs[:, None]) | ~(shown & shown[:, None]))
+    np.fill_diagonal(possible, False)
+    centres = np.array([now.space.vectors[group.points].mean(axis=0) for group in now.groups])
+    rank = np.where(possible, cdist(centres, centres), np.inf).argsort(axis=1).argsort(axis=1)
+
+    ready = ~now.waiting[[group.anchor for group in now.groups]]
+    possible &= ready & ready[:, None]
+    unmet = possible & (met == 0)
+    short = merging_weight(now.reading, now.shown) - between
+    doubtful = possible & ~unmet & (met < MOST_BOXES) & ((between > 0) | (short < HOPE))
+    # Kinds that the admin refused need no merging, unless annotators found them and the admin may be spared one.
+    near = unmet & (rank < RIVALS) & (now.belongs | ~shown)[:, None]
+    return doubtful + unmet / (1 + np.minimum(rank, rank.T)), doubtful | near | near.T
+
+
 def _between(now: Situation) -> tuple[Floats, NDArray[np.intp]]:
-    """Groups × groups: the weight of the votes between the members of two groups, and the number of boxes."""
+    """Groups × groups: the weight of the votes between two groups, and the number of boxes."""
     size = len(now.groups)
     between, met = np.zeros((size, size)), np.zeros((size, size), np.intp)
+    group_of = {point: index for index, group in enumerate(now.groups) for point in group.points}
     for key in now.reading.shown:
-        a, b = now.member[key[0]], now.member[key[1]]
+        a, b = group_of.get(key[0], -1), group_of.get(key[1], -1)
         if a >= 0 and b >= 0 and a != b:
             between[a, b] = between[b, a] = between[a, b] + now.reading.weights.get(key, 0.0)
             met[a, b] = met[b, a] = met[a, b] + 1

@@ -13,8 +13,8 @@ from app.core.adaptive.space import Mask, Points, Space
 from app.core.step import MethodSettings
 from app.core.voting import Pair, pair
 
-SIZEABLE = 0.004
-"""A kind with less than this share of the rows is presumed not to belong, and the admin is spared it."""
+SIZEABLE = 0.03
+"""A kind with less than this share of the flagged rows is presumed not to belong, and the admin is spared it."""
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,12 @@ class Situation:
 
     @cached_property
     def waiting(self) -> Mask:
-        """The points in questions that nobody has answered yet."""
-        return self._among(self.reading.unanswered)
+        """The points in open questions whose votes so far, if any, are tied."""
+        return self._among(key for key in self.reading.awaited if not self.reading.weights.get(key))
 
     @property
     def sizeable(self) -> float:
-        return max(3, SIZEABLE * len(self.space.point))
+        return max(3, min(SIZEABLE * self.outliers, 0.004 * len(self.space.point)))
 
     @property
     def outliers(self) -> int:

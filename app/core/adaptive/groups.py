@@ -88,10 +88,8 @@ def merging_weight(reading: Reading, shown: Sequence[Shown]) -> float:
 def find_groups(reading: Reading, shown: Sequence[Shown]) -> list[Group]:
     """The groups of two or more points: those that the admin has seen first, then the largest."""
     examples = {point: kind for kind in shown for point in kind.examples}
-    weights = dict(reading.weights)
-    for key in {pair(a, b) for kind in shown for a, b in combinations(kind.examples, 2) if a != b}:
-        weights[key] = weights.get(key, 0) + (FELLOWS if weights.get(key, 0) > 0 else PRESUMPTION)
-    clusters = _contract(weights, examples, merging_weight(reading, shown))
+    merging = merging_weight(reading, shown)
+    clusters = _contract(_with_presumptions(reading, shown, merging), examples, merging)
 
     cluster_of = {point: index for index, points in enumerate(clusters) for point in points}
     support: dict[int, float] = defaultdict(float)
@@ -123,6 +121,20 @@ def explained(kind: Shown, groups: Sequence[Group]) -> bool:
     """Whether settled groups account for the admin's decision on a kind, which then says nothing of its odd example."""
     agreeing = [group for group in groups if group.settled and group.belongs == kind.belongs]
     return 2 * sum(point in group.members for group in agreeing for point in kind.examples) > len(kind.examples)
+
+
+def _with_presumptions(reading: Reading, shown: Sequence[Shown], merging: float) -> dict[Pair, float]:
+    weights = dict(reading.weights)
+    if merging < MERGE:
+        # Where most kinds prove alike, a merge stands while the deciding vote is awaited.
+        examples = {point for kind in shown for point in kind.examples}
+        weights |= {key: merging for key in reading.awaited if weights.get(key) == 0 and examples.issuperset(key)}
+    for kind in shown:
+        for a, b in combinations(dict.fromkeys(kind.examples), 2):
+            # The others follow the most typical example before they pair up and stay behind.
+            presumed = PRESUMPTION * (2 if a == kind.examples[0] else 1)
+            weights[pair(a, b)] = (voted := weights.get(pair(a, b), 0)) + (FELLOWS if voted > 1 else presumed)
+    return weights
 
 
 def _contract(weights: Mapping[Pair, float], examples: Mapping[int, Shown], merging: float) -> list[list[int]]:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from app.core.adaptive.groups import merging_weight
+from app.core.adaptive.groups import Group, merging_weight
 from app.core.adaptive.situation import Situation
 from app.core.adaptive.space import Floats, Mask
 from app.core.step import Question
@@ -22,7 +22,7 @@ def comparisons(now: Situation) -> list[Question]:
 
     A round's boxes form a forest over the groups, so that no merge can make another of them needless.
     """
-    if len(now.groups) < 2:
+    if not now.groups:
         return []
     promise, wanted = _promise(now)
     tree = np.arange(len(now.groups))
@@ -31,8 +31,7 @@ def comparisons(now: Situation) -> list[Question]:
         index = int(gains.argmax())
         group = now.groups[index]
         # Two kinds confirm each other by merging, so the first round keeps its places for that.
-        confirming = now.reading.shown and not group.settled and now.settings.k > 1
-        options = [point for point in group.presumed if confirming and now.fresh(group.anchor, point)][:1]
+        options = list(_example(now, group)) if now.reading.shown and now.settings.k > 1 else []
         for other in np.lexsort((-promise[index], ~wanted[index])):
             option = next((point for point in now.groups[other].points if now.fresh(group.anchor, point)), None)
             welcome = promise[index, other] > 0 and tree[other] != tree[index] and len(options) < now.settings.k
@@ -42,7 +41,21 @@ def comparisons(now: Situation) -> list[Question]:
         wanted[index] = False
         if options:
             questions.append(Question(group.anchor, tuple(options)))
+    if len(questions) < 2:
+        # With the merging all but over, a kind that has found no twin to confirm it needs its own examples.
+        busy = {question.target for question in questions}
+        unconfirmed = [group for group in now.groups if group.belongs and not group.settled]
+        questions += [
+            Question(group.anchor, own)
+            for group in unconfirmed
+            if group.anchor not in busy and not now.waiting[group.anchor] and (own := _example(now, group))
+        ]
     return questions
+
+
+def _example(now: Situation, group: Group) -> tuple[int, ...]:
+    """An example that could settle the group, if it needs one and has one."""
+    return tuple(point for point in group.presumed if not group.settled and now.fresh(group.anchor, point))[:1]
 
 
 def _promise(now: Situation) -> tuple[Floats, Mask]:

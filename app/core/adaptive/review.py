@@ -1,5 +1,7 @@
 """The kinds that the admin is shown: clusters at the start, and later the groups that annotators have found."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from app.core.adaptive.groups import Shown
@@ -7,7 +9,7 @@ from app.core.adaptive.memory import Memory
 from app.core.adaptive.situation import Situation
 from app.core.adaptive.space import Points, Space
 from app.core.features.neighbours import cluster, nearest
-from app.core.step import MAX_ADMIN_DECISIONS, Evidence
+from app.core.step import MAX_ADMIN_DECISIONS, Evidence, Question
 
 CLUSTERS = 20
 POINTS_A_CLUSTER = 8
@@ -51,9 +53,10 @@ def shown_kinds(space: Space, memory: Memory, evidence: Evidence) -> list[Shown]
     ]
 
 
-def new_kinds(now: Situation, memory: Memory) -> list[list[int]]:
+def new_kinds(now: Situation, memory: Memory, ask: Sequence[Question]) -> list[list[int]]:
     """The examples of each group that has grown enough to need the admin's word, largest first."""
-    found = []
+    found, busy = [], now.waiting.copy()
+    busy[[point for question in ask for point in (question.target, *question.options)]] = True
     for index in np.argsort(-now.sizes, kind="stable"):
         group = now.groups[index]
         members = np.array(group.members)
@@ -61,6 +64,11 @@ def new_kinds(now: Situation, memory: Memory) -> list[list[int]]:
         awaited = any(kind.belongs is None for kind in group.shown)
         repeated = sum(not kind.initial for kind in group.shown) > 1
         matters = group.belongs or now.sizes[index] >= now.sizeable
-        if matters and not (group.settled or awaited or repeated) and now.space.counts[sure].sum() >= EXAMPLES:
+        merging = busy[group.anchor] and not group.shown
+        if (
+            matters
+            and not (group.settled or awaited or repeated or merging)
+            and now.space.counts[sure].sum() >= EXAMPLES
+        ):
             found.append(typical_rows(now.space, sure))
     return found[: MAX_ADMIN_DECISIONS - len(memory.examples)]

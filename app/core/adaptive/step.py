@@ -42,7 +42,7 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
     if not (ask or withdraw):
         stopping.note_lull(memory, evidence.tallies)
     if not memory.halted:
-        memory.examples += review.new_kinds(now, memory)
+        memory.examples += review.new_kinds(now, memory, ask)
 
     kinds, verdicts = report(now, review.shown_kinds(space, memory, evidence), memory, evidence)
     waiting = ask or any(kind.pending for kind in kinds) or not all(tally.closed for tally in evidence.tallies)

@@ -19,6 +19,7 @@ PATIENCE = 1.3
 """Times the root of the number of points: how many of the latest ones asked about are looked back on."""
 UNSUSPECTED = 0.2
 MAX_LULLS = 6
+FORE = 1
 
 
 class Lulls(Protocol):
@@ -52,7 +53,7 @@ def searching(now: Situation, memory: Memory) -> bool:
     expected = np.minimum(guesses["outlier"], 1 - guesses["outlier"])
     calibration = min(2, (mended[-window:].sum() + 0.5) / (expected[-window:].sum() + 1))
     likeliest = np.sort((now.belief.doubt * now.space.counts)[unseen])[-math.ceil(window / 3) :]
-    return bool(calibration * likeliest.mean() >= pays)
+    return bool(calibration * likeliest.mean() >= FORE * pays)
 
 
 def outcomes(now: Situation, guesses: NDArray[np.void]) -> tuple[NDArray[np.void], Floats]:

@@ -111,8 +111,8 @@ def _copy(names: list[str], source: sa.Connection, target: sa.Connection) -> Non
                 column.type = sa.types.NullType()  # JSON travels as text: it is quicker, and no value can change
         columns = [sa.cast(c, sa.Text).label(c.name) if isinstance(c.type, sa.JSON) else c for c in old.c]
         query = sa.select(*columns).execution_options(yield_per=_batch_size(source, old))
-        for batch in source.execute(query).mappings().partitions():
-            target.execute(new.insert(), batch)
+        for batch in source.execute(query).partitions():
+            target.execute(new.insert(), [row._asdict() for row in batch])
         if target.dialect.name == "postgresql" and (key := new.autoincrement_column) is not None:
             sequence = sa.func.pg_get_serial_sequence(name, key.name)
             target.execute(sa.select(sa.func.setval(sequence, sa.func.max(key))))

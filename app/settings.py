@@ -13,23 +13,23 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="OUTSIFT_", env_ignore_empty=True, frozen=True)
 
     data_dir: Path = Path("outsift-data")
-    database_url: str | None = Field(None, pattern=r"^postgres(ql)?(\+psycopg)?://")
-    base_url: str | None = Field(None, pattern=r"^https?://[^/?#]+(/[^?#]*)?$")
+    database_url: str | None = Field(default=None, pattern=r"^postgres(ql)?(\+psycopg)?://")
+    base_url: str | None = Field(default=None, pattern=r"^https?://[^/?#]+(/[^?#]*)?$")
     trusted_proxies: str = "127.0.0.1,::1"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
-    worker_jobs: int = Field(2, ge=1)
-    worker_timeout_seconds: float = Field(20, ge=4)
+    worker_jobs: int = Field(default=2, ge=1)
+    worker_timeout_seconds: float = Field(default=20, ge=4)
 
-    hold_seconds: float = Field(600, gt=0)
-    link_days: float = Field(7, gt=0)
-    sign_in_days: float = Field(30, gt=0)
+    hold_seconds: float = Field(default=600, gt=0)
+    link_days: float = Field(default=7, gt=0)
+    sign_in_days: float = Field(default=30, gt=0)
 
-    max_upload_megabytes: int = Field(2048, ge=1)
-    max_rows: int = Field(5_000_000, gt=0, lt=2**31)
-    max_columns: int = Field(2000, gt=0, le=16_000)
-    max_unpacked_megabytes: int = Field(4096, gt=0)
-    max_documents: int = Field(500_000, gt=0)
+    max_upload_megabytes: int = Field(default=2048, ge=1)
+    max_rows: int = Field(default=5_000_000, gt=0, lt=2**31)
+    max_columns: int = Field(default=2000, gt=0, le=16_000)
+    max_unpacked_megabytes: int = Field(default=4096, gt=0)
+    max_documents: int = Field(default=500_000, gt=0)
 
     embedding: str = "static"
 

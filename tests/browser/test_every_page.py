@@ -22,6 +22,9 @@ def crawl(page, paths):
             continue
         seen.add(sort)
         assert page.goto(path).ok, path
+        # A page that is being computed, as the map is at first, reloads itself when it is ready.
+        page.locator("main:not(:has(.empty.busy))").wait_for()
+        page.wait_for_load_state()
         page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
         assert_accessible(page)
         waiting += page.eval_on_selector_all("a[href^='/']", "links => links.map(link => link.getAttribute('href'))")

@@ -1,4 +1,4 @@
-"""What the annotator's page refuses. How it behaves is tested in a browser."""
+"""The annotator's page over HTTP. Its keys and layout are tested in a browser."""
 
 import pytest
 
@@ -10,6 +10,17 @@ def people(server):
     people = People.start(server, method="hod")
     people.until_asking()
     return people
+
+
+def test_answering_and_undoing_each_reply_with_a_question(people):
+    annotator, work = people.annotators[1], f"{people.path}/work"
+    assert "Before your first question" in annotator.get(work).text
+    assert "0 answered · 10 waiting" in annotator.post(f"{work}/start").text
+    asked = people.next(annotator)["id"]
+    assert "1 answered · 9 waiting" in annotator.post(f"{work}/{asked}/answer", data={"none": "true"}).text
+    assert "You ticked none" in annotator.get(f"{work}/recent").text
+    assert f'data-question="{asked}"' in annotator.post(f"{work}/{asked}/undo").text
+    assert people.session()["answers"] == 0
 
 
 @pytest.mark.parametrize("both", [False, True])

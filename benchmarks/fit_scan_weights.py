@@ -58,7 +58,7 @@ def fit(examples: Sequence[Example]) -> dict[str, Weights]:
     alone = [example for example in examples if not example.has_folders]
     return {
         "M": _logistic(filed, "M", ["inlier", "M"], penalty=30),
-        "O": _logistic(filed, "O", ["inlier", "M", "O"], penalty=300),
+        "O": _logistic(filed, "O", ["inlier", "M", "O"], penalty=200),
         "O alone": _logistic(alone, "O", ["inlier", "O"], penalty=10),
     }
 

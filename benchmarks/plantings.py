@@ -58,12 +58,14 @@ def plant(source: Corpus, seed: int, one_folder: bool = False) -> Corpus:
     most = min(len(large), len(sizes) - 1)
     # Half the time Type O comes from the many rare folders alone, and otherwise mostly from a few large ones.
     count = most if rng.random() < 0.5 else rng.integers(2, most + 1)
+    if count > 10 and seed % 3 == 0:  # A few folders out of many are far apart, as in an easy collection.
+        count = 2 + count % 5
     names = rng.choice(large, 1 if one_folder else count, replace=False)
     cap = rng.choice([25, 60, 150, 400, 1000, 1000])
     caps = rng.integers(cap // 5, cap + 1, len(names)) if rng.random() < 0.3 else np.full(len(names), cap)
     members = [rng.permutation(np.flatnonzero(true == name))[:size] for name, size in zip(names, caps, strict=True)]
     folder = np.repeat(np.arange(len(names)), [len(rows) for rows in members])
-    moved = rng.random(len(folder)) < rng.choice([0, 0.02, 0.05, 0.05, 0.05, 0.1, 0.2]) * (not one_folder)
+    moved = rng.random(len(folder)) < rng.choice([0, 0.02, 0.005, 0.05, 0.05, 0.1, 0.2]) * (not one_folder)
     steps = rng.integers(1, max(2, len(names)), len(folder))
     if rng.random() < 0.2:  # As in life, only some folders leak, and each into one other.
         moved, steps = moved & (folder % 2 == 0), steps[folder]
@@ -73,4 +75,6 @@ def plant(source: Corpus, seed: int, one_folder: bool = False) -> Corpus:
     kept = source.take(np.concatenate([*members, strangers]))
     folders = names[np.r_[folder, rng.integers(len(names), size=len(strangers))]].tolist()
     kinds = np.r_[np.where(moved, "M", "inlier"), np.full(len(strangers), "O")]
+    if not one_folder and rng.random() < 0.15:  # Two folders on one topic, neither of which is wrong.
+        folders = [f"{name} too" if name == names[0] and rng.random() < 0.4 else name for name in folders]
     return Corpus(kept.texts, folders, kept.true_folders, kinds)

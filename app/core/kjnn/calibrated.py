@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from app.core.kjnn.folder_model import fit_folder_model
+from app.core.kjnn.folder_model import FolderModel, fit_folder_model
 from app.core.kjnn.judgement import Judgement
 from app.core.kjnn.result import NONE, DocumentType
 from app.core.kjnn.signals import Signal, filing_signals, isolation_signals
@@ -21,24 +21,38 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 M_THRESHOLD = 0.4
 O_THRESHOLD = 0.17
 _USUAL_O_RATE = 0.018
+_HIGHEST_O_RATE = 0.04
+_LEAST_INFORMATION = 0.05
 
 Weights = Mapping[str, float]
 
 
 def judge_calibrated(space: Space, folder: NDArray[np.int32]) -> Judgement:
-    """A document without a folder, or in a collection without two folders, is judged by its isolation alone."""
+    """A document without a folder, or in a collection without two distinct folders, is judged by its isolation alone."""
     weights = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
     signals, filed, folders = isolation_signals(space), folder != NONE, int(folder.max()) + 1
     p_o, p_m = probability(signals, weights["O alone"]), np.zeros(len(folder))
     scores = np.ones((len(folder), folders), np.float32)
+    notes: tuple[str, ...] = ()
     if folders > 1:
         model = fit_folder_model(space, folder, folders)
-        signals |= filing_signals(space, model)
-        p_m[filed], p_o[filed] = probabilities({name: values[filed] for name, values in signals.items()}, weights)
         scores = model.by_text
+        if _information(model, filed) < _LEAST_INFORMATION:
+            notes = ("Only Type O is reported: the texts do not tell the folders apart. Check the folder column.",)
+        else:
+            signals |= filing_signals(space, model)
+            of_filed = {name: values[filed] for name, values in signals.items()}
+            p_m[filed], p_o[filed] = probabilities(of_filed, weights)
     types, p_neither = types_of(p_m, p_o), (1 - p_m - p_o).clip(0)
     confidence = np.select([types == DocumentType.M, types == DocumentType.O], [p_m, p_o], p_neither)
-    return Judgement(types, p_m, p_o, confidence, filed * p_neither, scores, space.nearest)
+    return Judgement(types, p_m, p_o, confidence, filed * p_neither, scores, space.nearest, notes)
+
+
+def _information(model: FolderModel, filed: NDArray[np.bool_]) -> float:
+    """The share of the filing's entropy that the texts account for."""
+    folder = model.filing.folder[filed]
+    by_size_alone = np.bincount(folder)[folder] / len(folder)
+    return float(1 - np.log(model.likelihood[filed]).sum() / np.log(by_size_alone).sum())
 
 
 def probabilities(signals: Mapping[str, Signal], weights: Mapping[str, Weights]) -> tuple[Signal, Signal]:
@@ -62,6 +76,9 @@ def _at_own_rate(p_o: Signal) -> Signal:
     for _ in range(30):
         rate = (expit(odds + shift).sum() + made_up * _USUAL_O_RATE) / (len(p_o) + made_up)
         shift = logit(rate) - logit(_USUAL_O_RATE)
+    # Where most documents seem out of place, the signals have failed; only those that stand out are kept.
+    while expit(odds + shift).mean() > _HIGHEST_O_RATE:
+        shift -= 0.05
     return expit(odds + shift)
 
 

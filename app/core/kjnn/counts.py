@@ -10,8 +10,9 @@ from scipy.sparse import csr_array, hstack, vstack
 
 from app.core.features.words import words
 
-OPENING = 300
-"""Character n-grams are taken from this many characters."""
+_OPENING = 300
+"""Character n-grams are taken from this many characters, or fewer if that would make more than `_OPENINGS` in all."""
+_OPENINGS = 30_000_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _BATCH = 2000
 
@@ -31,13 +32,14 @@ def word_counts(texts: Sequence[str]) -> list[csr_array]:
 
 
 def character_counts(texts: Sequence[str]) -> csr_array:
-    """Documents by hashed runs of three and four characters, which match inflections and the parts of compounds."""
+    """Documents by the runs of three and four characters that recur, which match inflections and parts of compounds."""
+    opening = min(_OPENING, _OPENINGS // len(texts))
 
     def characters(batch: Sequence[str]) -> Runs:
-        openings = (f" {' '.join(text[:OPENING].casefold().split())} " for text in batch)
+        openings = (f" {' '.join(text[:opening].casefold().split())} " for text in batch)
         return _joined([np.frombuffer(text.encode("utf-32-le", "replace"), np.int32) for text in openings])
 
-    return hstack(_gram_counts(texts, characters, (3, 4)), format="csr")
+    return used_by(2, hstack(_gram_counts(texts, characters, (3, 4)), format="csr"))
 
 
 def count_matrix(documents: NDArray[np.integer], columns: NDArray[np.integer], shape: tuple[int, int]) -> csr_array:
@@ -46,7 +48,9 @@ def count_matrix(documents: NDArray[np.integer], columns: NDArray[np.integer], s
 
 
 def document_frequency(counts: csr_array) -> NDArray[np.int64]:
-    return np.bincount(counts.indices, minlength=counts.shape[1])
+    frequency = np.zeros(counts.shape[1], np.int64)
+    np.add.at(frequency, counts.indices, 1)  # `bincount` would first copy the indices at twice their size.
+    return frequency
 
 
 def used_by(least: int, counts: csr_array) -> csr_array:

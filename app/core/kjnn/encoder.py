@@ -32,8 +32,10 @@ def load_encoder(embedding: str) -> Encoder:
     import onnxruntime
 
     model, tokenizer = _download_minilm() if embedding == MINILM else _find_model(Path(embedding))
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # Idle threads would starve the server.
     try:
-        session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
         encoder = partial(_encode, session, Tokenizer.from_file(tokenizer).compile())
         encoder(["test"])
     except Exception as error:  # The errors of both libraries share no narrower class.

@@ -11,7 +11,7 @@ from app.core.features.projection import Matrix
 from app.core.kjnn.similarity import Nearest
 
 _VOTE_SHARPNESS = 12
-_WORD_PRIOR = 0.05
+_WORD_PRIOR = 0.15
 _SHRINKAGE = 0.5
 
 

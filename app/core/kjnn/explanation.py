@@ -52,7 +52,7 @@ def group_phrases(phrases: Phrases, group: NDArray[np.integer], groups: int) -> 
 
 
 def topic_members(embedding: Matrix, phrases: Phrases, documents: NDArray[np.intp]) -> list[NDArray[np.intp]]:
-    """Groups of two or more like documents, by average linkage: largest group first, and most typical member first.
+    """Groups of like documents that share a phrase, by average linkage; the most typical member comes first.
 
     Only the first `_MOST_GROUPED` documents are considered.
     """
@@ -63,8 +63,9 @@ def topic_members(embedding: Matrix, phrases: Phrases, documents: NDArray[np.int
     likeness = (points @ points.T + (wording @ wording.T).toarray()) / 2
     tree = linkage((1 - likeness[np.triu_indices(len(documents), 1)]).clip(0), "average")
     topic = fcluster(tree, 1 - _TOPIC_LIKENESS, "distance")
-    groups = sorted((np.flatnonzero(topic == number) for number in np.unique(topic)), key=len, reverse=True)
-    return [documents[group[np.argsort(-likeness[group][:, group].sum(axis=1))]] for group in groups if len(group) > 1]
+    groups = (np.flatnonzero(topic == number) for number in np.flatnonzero(np.bincount(topic) > 1))
+    with_shared_phrase = (group for group in groups if wording[group].sign().sum(axis=0).max(initial=0) > 1)
+    return [documents[group[np.argsort(-likeness[group][:, group].sum(axis=1))]] for group in with_shared_phrase]
 
 
 def _best(scores: csr_array, names: list[str], most: int) -> list[list[str]]:
@@ -72,7 +73,7 @@ def _best(scores: csr_array, names: list[str], most: int) -> list[list[str]]:
 
     @cache
     def stems(column: int) -> frozenset[str]:
-        return frozenset(term[:_STEM] for term in terms(fold(names[column])))
+        return frozenset(term[:_STEM].rstrip("es'") or term for term in terms(fold(names[column])))
 
     scores = scores.tocsr()
     found = []

@@ -43,7 +43,6 @@ def fit_folder_model(space: Space, folder: NDArray[np.int32], folders: int) -> F
     """`folder` is `NONE` for a document that is to be scored but teaches nothing."""
     filed, votes = folder != NONE, vote_weights(space.nearest)
     filing = Filing(np.maximum(folder, 0), filed.astype(np.float32), folders)
-    own = np.arange(len(folder)), filing.folder
     # The second round learns from the documents that the first one trusts.
     for _ in range(2):
         experts = {
@@ -58,16 +57,17 @@ def fit_folder_model(space: Space, folder: NDArray[np.int32], folders: int) -> F
         leaks = _leaks(by_text[filed], folder[filed], misfiling)
         if leaks.any():
             by_text, misfiling = _blend(scores, folder, leaks)
-        joint = by_text * misfiling.T[filing.folder]
+        placed = np.where(filed, folder, by_text.argmax(axis=1))
+        joint, own = by_text * misfiling.T[placed], (np.arange(len(folder)), placed)
         likelihood, rightly = joint.sum(axis=1), joint[own]
-        filing = filing._replace(weight=(filed * rightly / likelihood).astype(np.float32))
+        filing = Filing(placed, (filed * rightly / likelihood).astype(np.float32), folders)
     joint[own] = 0
     odds_against = np.log((joint.sum(axis=1) + 1e-12) / (rightly + 1e-12))
     return FolderModel(experts, by_text, misfiling, likelihood, odds_against, filing)
 
 
 def _blend(scores: Matrix, folder: NDArray[np.int32], leaks: Array) -> tuple[Matrix, Array]:
-    """`by_text` and `misfiling`, from scores by document, folder and expert. Apart from leaks, strays land at random."""
+    """`by_text` and `misfiling`, from scores by document, folder and expert. But for leaks, strays land at random."""
     _, folders, experts = scores.shape
     filed = np.flatnonzero(folder != NONE)
     sizes = np.bincount(folder[filed], minlength=folders)

@@ -21,3 +21,4 @@ class Judgement:
     folder_scores: Matrix
     """Documents by folders; each row sums to 1."""
     nearest: Nearest
+    notes: tuple[str, ...] = ()

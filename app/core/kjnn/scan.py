@@ -65,7 +65,7 @@ def scan(
         judgement = judge_calibrated(space, folder)
         del space
     progress(0.9, "Explaining the findings")
-    notes = _notes(collection)
+    notes = [*judgement.notes, *_notes(collection)]
     if settings.method == ScanMethod.KJNN and not as_published:
         notes.append("kj-NN needs phrases and two folders to vote on, so the calibrated method was used.")
     result = _explained(collection, _spare_small_folders(judgement, collection), phrases, embedding, notes)

@@ -35,7 +35,6 @@ def filing_signals(space: Space, model: FolderModel) -> dict[str, Signal]:
     rows, around, by_text = np.arange(len(folder)), vote_weights(space.nearest), model.by_text
     own = rows, folder
     rival = rows, np.where(np.arange(folders) == folder[:, None], -1, by_text).argmax(axis=1)
-    sizes, entropy = np.bincount(folder, minlength=folders), entr(by_text).sum(axis=1)
     surprise, doubt = -np.log(folders * model.likelihood), np.log(1.0001 - by_text.max(axis=1))
     overlap = (by_text.T @ by_text).astype(np.float64) + 1e-9
     overlap /= np.sqrt(np.outer(overlap.diagonal(), overlap.diagonal()))
@@ -45,24 +44,24 @@ def filing_signals(space: Space, model: FolderModel) -> dict[str, Signal]:
         "odds against": np.arcsinh(model.odds_against / 2),
         "surprise": surprise,
         "surprise around": _standard(around @ surprise),
-        "entropy": entropy,
+        "entropy": entr(by_text).sum(axis=1),
         "doubt": doubt,
         "doubt around": around @ doubt,
         "own folder around": np.log((around @ by_text)[own] + 1e-3),
-        "likeness to own folder": _likeness_to_own_folder(space, model.filing),
-        "familiar words": _familiar_words(space.words, model.filing),
+        # A plain Type M document is further still from its folder than a Type O one, so these two are capped.
+        "likeness to own folder": _likeness_to_own_folder(space, model.filing).clip(-2, 2),
+        "familiar words": _familiar_words(space.words, model.filing).clip(-2, 2),
+        "sure of rival": (1 - trust) * (-doubt - 2).clip(0, 4),
         "word trust": word_trust,
         "word trust around": around @ word_trust,
         "overlap with rival": np.log(overlap[folder, rival[1]] + 1e-3),
-        "folder size": np.log(sizes[folder] / sizes.mean()).clip(-2, 2),
     }
     for name, scores in (model.experts | {"embedding": centre_scores(space.embedding, model.filing)}).items():
         signals[f"{name} peak"] = _standard(scores.max(axis=1) - scores.mean(axis=1))
         signals[f"{name} margin"] = np.arcsinh((scores[rival] - scores[own]) / (scores.std(axis=1).mean() + 1e-6))
     of_collection = {
         "folders": np.log(min(folders, _MOST_FOLDERS)),
-        "misfiling rate": np.log(np.average(1 - model.misfiling.diagonal(), weights=sizes)),
-        "mean entropy": entropy.mean(),
+        "misfiling rate": np.log(1 - model.misfiling.diagonal()[folder].mean()),
     }
     return signals | {name: np.full(len(rows), value) for name, value in of_collection.items()}
 

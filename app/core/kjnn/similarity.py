@@ -1,6 +1,6 @@
 """How alike documents are: by their words, their characters and their embedding."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,13 +10,15 @@ from scipy.sparse import csr_array, hstack
 
 from app.core.features.embedding import unit_rows
 from app.core.features.neighbours import cluster
-from app.core.features.projection import Matrix, sample
+from app.core.features.projection import Matrix, Rows, sample
 from app.core.kjnn.counts import batches, character_counts, document_frequency, used_by, word_counts
 
 EXACT_UP_TO = 8000
-"""A document is compared with at most this many others."""
-_CELL = 400
+"""In a larger collection, a document's neighbours are sought among `_CANDIDATES` documents only."""
+_CANDIDATES = 5000
+_CELL = 500
 _THEMES = 200
+_THEME_DOCUMENTS = 8000
 _THEME_COLUMNS = 50_000
 
 
@@ -47,10 +49,9 @@ class Space:
 def build_space(texts: Sequence[str], embedding: Matrix, k: int) -> Space:
     """The similarity is the mean of three cosines: TF-IDF of words, TF-IDF of characters, and the embedding."""
     words, pairs = word_counts(texts)
-    shared = hstack([used_by(2, words), used_by(2, pairs)], format="csr")
-    characters, embedding = used_by(2, character_counts(texts)), centred(embedding)
-    wording = hstack([tf_idf(shared), tf_idf(characters)], format="csr")
-    del pairs, shared, characters
+    pairs = tf_idf(hstack([used_by(2, words), used_by(2, pairs)], format="csr"))
+    wording, embedding = hstack([pairs, tf_idf(character_counts(texts))], format="csr"), centred(embedding)
+    del pairs
     vectors = np.hstack([embedding, centred(_themes(wording))])
     return Space(words, wording, vectors, _nearest(wording, embedding, vectors, k))
 
@@ -69,7 +70,7 @@ def tf_idf(counts: csr_array) -> csr_array:
 def _themes(weighted: csr_array) -> Matrix:
     """Latent semantic analysis by a randomised range finder (Halko, Martinsson and Tropp 2011, algorithm 4.3)."""
     common = weighted[:, np.sort(np.argsort(-document_frequency(weighted), kind="stable")[:_THEME_COLUMNS])]
-    rows = sample(common.shape[0], 2 * EXACT_UP_TO)
+    rows = sample(common.shape[0], _THEME_DOCUMENTS)
     known = common[rows]
     basis = np.random.default_rng(0).standard_normal((len(rows), min(_THEMES, len(rows))), np.float32)
     for _ in range(2):
@@ -81,19 +82,22 @@ def _themes(weighted: csr_array) -> Matrix:
     return themes
 
 
-def _nearest(sparse: csr_array, dense: Matrix, vectors: Matrix, k: int) -> Nearest:
-    n = len(dense)
-    k = min(k, n - 1)
-    # Columns that many documents share are quicker to multiply as a dense matrix.
-    shared = document_frequency(sparse) > n / 30
-    frequent, rare = sparse[:, shared], sparse[:, ~shared]
-    found = Nearest(np.empty((n, k), np.int32), np.empty((n, k), np.float32))
+def _nearest(wording: csr_array, embedding: Matrix, vectors: Matrix, k: int) -> Nearest:
+    k = min(k, len(vectors) - 1, _CANDIDATES - 1)
+    found = Nearest(np.empty((len(vectors), k), np.int32), np.empty((len(vectors), k), np.float32))
     for members, candidates in _cells(vectors):
-        theirs, their_rare = np.hstack([dense[candidates], frequent[candidates].toarray()]), rare[candidates].T.tocsr()
+        their_wording, their_embedding = wording[candidates], embedding[candidates]
+        their_share = document_frequency(their_wording) / len(candidates)
         for batch in batches(len(members), 2 * _CELL):
             rows = members[batch]
-            similarity = np.hstack([dense[rows], frequent[rows].toarray()]) @ theirs.T
-            similarity += (rare[rows] @ their_rare).toarray()
+            ours = wording[rows]
+            # Columns that many on both sides use are quicker to multiply as a dense matrix.
+            common = document_frequency(ours) / len(rows) * their_share > 0.003
+            similarity = embedding[rows] @ their_embedding.T
+            similarity += ours[:, common].toarray() @ their_wording[:, common].toarray().T
+            ours.data[common[ours.indices]] = 0
+            ours.eliminate_zeros()
+            similarity += (their_wording @ ours.T).toarray().T
             similarity[rows[:, None] == candidates] = -np.inf
             best = top_columns(similarity, k)
             found.indices[rows] = candidates[best]
@@ -101,14 +105,17 @@ def _nearest(sparse: csr_array, dense: Matrix, vectors: Matrix, k: int) -> Neare
     return found
 
 
-def _cells(vectors: Matrix) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+def _cells(vectors: Matrix) -> Iterator[tuple[Rows, Rows]]:
     """Groups of similar documents, each with the documents among which its neighbours are sought."""
-    everything = np.arange(len(vectors))
     if len(vectors) <= EXACT_UP_TO:
-        return [(everything, everything)]
+        yield np.arange(len(vectors)), np.arange(len(vectors))
+        return
     centres, cell = cluster(vectors, len(vectors) // _CELL)
     closeness = unit_rows(centres) @ vectors.T
-    return [(everything[cell == c], top_columns(closeness[[c]], EXACT_UP_TO)[0]) for c in np.unique(cell)]
+    # Measured against its own centre, a document that is far from every centre is still a candidate near home.
+    closeness -= closeness[cell, np.arange(len(vectors))]
+    for number in np.unique(cell):
+        yield np.flatnonzero(cell == number), np.sort(top_columns(closeness[[number]], _CANDIDATES)[0])
 
 
 def top_columns(scores: NDArray[np.floating], k: int) -> NDArray[np.intp]:

@@ -74,7 +74,9 @@ def test_a_clean_collection_has_no_flags():
 
 def test_folders_that_mean_nothing_do_not_condemn_their_documents():
     texts, folders, _ = made_up(size=100)
-    assert (scan(texts, np.random.default_rng(0).permutation(folders).tolist()).type > 0).mean() < 0.03
+    result = scan(texts, np.random.default_rng(0).permutation(folders).tolist())
+    assert (result.type > 0).mean() < 0.03
+    assert "do not tell the folders apart" in result.notes[0]
 
 
 def test_kjnn_calls_the_share_above_p_star_type_o():
@@ -130,6 +132,27 @@ def test_empty_documents_blank_folders_and_a_folder_of_one(method):
     assert "music" in result.notes[0]
 
 
+def test_a_steady_leak_into_one_folder_is_not_taken_for_an_overlap():
+    texts, folders, _ = made_up(size=150)
+    folders[:25] = ["sport"] * 25
+    assert flagged(scan(texts, folders), DocumentType.M) == list(range(25))
+
+
+def test_two_folders_on_one_topic_are_not_taken_for_a_leak():
+    texts, folders, _ = made_up(size=150)
+    folders[:50] = ["more energy"] * 50
+    assert flagged(scan(texts, folders), DocumentType.M) == []
+
+
+def test_many_blank_folder_cells_do_not_disturb_the_rest():
+    texts, folders, _ = made_up(size=100)
+    given_folders = ["sport", *(folder if number % 3 == 0 else "" for number, folder in enumerate(folders[1:], 1))]
+    result = scan(texts, given_folders)
+    assert flagged(result, DocumentType.M) == [0]
+    assert len(flagged(result, DocumentType.O)) < 5
+    assert all(result.folder_names[result.suggested[n]] == folders[n] for n in np.flatnonzero(result.folder == NONE))
+
+
 def test_a_small_folder_among_large_ones_is_not_condemned():
     texts, folders, _ = made_up(size=200)
     folders[:20] = ["sport"] * 20
@@ -148,6 +171,7 @@ def test_the_search_by_cells_agrees_with_the_exact_one(monkeypatch):
     folders[0] = "sport"
     exact = scan(texts, folders)
     monkeypatch.setattr(similarity, "EXACT_UP_TO", 300)
+    monkeypatch.setattr(similarity, "_CANDIDATES", 250)
     monkeypatch.setattr(similarity, "_CELL", 50)
     approximate = scan(texts, folders)
     assert approximate.type.tolist() == exact.type.tolist()

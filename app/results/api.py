@@ -30,7 +30,7 @@ def list_outliers(
         verdicts = snapshots.verdicts(db, session)
         rows = service.outliers_by_kind(db, session, verdicts, search)
         listed = service.judge(db, session, verdicts, rows[offset : offset + limit].tolist())
-        return OutlierList(counts=service.counts(db, session, verdicts), total=len(rows), rows=listed)
+        return OutlierList(counts=service.counts(session, verdicts), total=len(rows), rows=listed)
 
 
 @router.get("/rows/{row}")

@@ -60,7 +60,7 @@ def results_page(
             db,
             session,
             "results/outliers.html",
-            counts=service.counts(db, session, verdicts),
+            counts=service.counts(session, verdicts),
             judged=judged,
             sizes=dict(zip(their_kinds.tolist(), sizes.tolist(), strict=True)),
             search=search,

@@ -15,7 +15,7 @@ from app.db import Db
 from app.errors import NotFound
 from app.questions.models import PairLabel
 from app.results.reasons import reasons
-from app.sessions.models import Decision, Session, SessionKind, Subject
+from app.sessions.models import Session
 
 MOST_SEARCH_HITS = 1000
 VERDICT_WORDS = [verdict.name.lower() for verdict in Verdict]
@@ -33,7 +33,7 @@ class Counts:
     by_model: int
     undecided: int
     never_shown: int
-    """Rows that were in no closed question, and that the admin neither decided nor saw as examples of a kind."""
+    """Rows that were in no answered question, and that the admin neither decided nor saw as examples of a kind."""
     outliers: int
     outliers_by_model: int
 
@@ -83,25 +83,17 @@ def judge(db: Db, session: Session, verdicts: Verdicts, rows: Sequence[int]) -> 
     ]
 
 
-def counts(db: Db, session: Session, verdicts: Verdicts) -> Counts:
+def counts(session: Session, verdicts: Verdicts) -> Counts:
     def decided_by(decider: Decider, among: NDArray[np.bool_] | bool = True) -> int:
         return int(np.count_nonzero((verdicts.decided_by == decider.value) & among))
 
-    seen = verdicts.decided_by == Decider.ADMIN.value
-    for side in (PairLabel.target, PairLabel.option):
-        seen[db.connection().scalars(select(side).where(PairLabel.session_id == session.id).distinct()).all()] = True
-    reviewed = (
-        (Decision.session_id == session.id) & (Decision.subject == Subject.KIND) & (Decision.key == SessionKind.id)
-    )
-    for examples in db.scalars(select(SessionKind.examples).filter_by(session_id=session.id).join(Decision, reviewed)):
-        seen[examples] = True
     outliers = verdicts.verdict == Verdict.OUTLIER.value
     return Counts(
         by_annotators=decided_by(Decider.ANNOTATORS),
         by_admin=decided_by(Decider.ADMIN),
         by_model=decided_by(Decider.MODEL),
         undecided=decided_by(Decider.NOBODY),
-        never_shown=int(np.count_nonzero(~seen)),
+        never_shown=len(verdicts.verdict) - session.rows_seen,
         outliers=int(np.count_nonzero(outliers)),
         outliers_by_model=decided_by(Decider.MODEL, outliers),
     )

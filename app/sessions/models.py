@@ -73,6 +73,7 @@ class Session(Base):
     answers: Mapped[int] = mapped_column(default=0)
     pending_kinds: Mapped[int] = mapped_column(default=0)
     outliers: Mapped[int] = mapped_column(default=0)
+    rows_seen: Mapped[int] = mapped_column(default=0)
 
     @property
     def settings(self) -> MethodSettings:

@@ -9,6 +9,8 @@ from app.sessions.models import Session, Snapshot
 
 STATE_FORMAT = 1
 
+_last_read: dict[object, Verdicts] = {}
+
 
 def columns_of(state: State, verdicts: Verdicts) -> dict[str, object]:
     return {
@@ -28,4 +30,10 @@ def state(db: Db, session: Session) -> State:
 
 
 def verdicts(db: Db, session: Session) -> Verdicts:
-    return Verdicts(**unpack(db.scalars(select(Snapshot.verdicts).filter_by(session_id=session.id)).one()))
+    """The last ones read are kept, as they are 10 MB at a million rows. Do not change them."""
+    key = (session.id, session.created_at, session.version)
+    if (found := _last_read.get(key)) is None:
+        found = Verdicts(**unpack(db.scalars(select(Snapshot.verdicts).filter_by(session_id=session.id)).one()))
+        _last_read.clear()
+        _last_read[key] = found
+    return found

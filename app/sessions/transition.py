@@ -9,7 +9,7 @@ from sqlalchemy import delete, insert, select, update
 
 from app.core.features.vectors import Features
 from app.core.methods import advance
-from app.core.step import Evidence, Kind, Outcome, Progress, State, Verdict
+from app.core.step import Decider, Evidence, Kind, Outcome, Progress, State, Verdict
 from app.core.table import ColumnType
 from app.datasets import service as datasets
 from app.db import Db, reading, writing
@@ -71,6 +71,8 @@ def _features(dataset_id: int, types: tuple[ColumnType, ...], group_column: int 
 def commit(found: Reading, outcome: Outcome) -> None:
     """Store the outcome in one transaction, unless another run of this step got there first."""
     snapshot = snapshots.columns_of(outcome.state, outcome.verdicts)
+    outliers = int(np.count_nonzero(outcome.verdicts.verdict == Verdict.OUTLIER))
+    rows_seen = _count_seen(found.evidence, outcome)
     with writing() as db:
         unmoved = select(Session).filter_by(id=found.session.id, version=found.session.version)
         session = db.scalar(unmoved.with_for_update(key_share=True))
@@ -80,7 +82,7 @@ def commit(found: Reading, outcome: Outcome) -> None:
         session.evidence_read = found.session.evidence
         session.stage, session.advice, session.error = outcome.stage, outcome.advice, None
         session.finished = outcome.progress is Progress.FINISHED
-        session.outliers = int(np.count_nonzero(outcome.verdicts.verdict == Verdict.OUTLIER))
+        session.outliers, session.rows_seen = outliers, rows_seen
         db.execute(update(Snapshot).filter_by(session_id=session.id).values(snapshot))
         if all(tally.closed for tally in found.evidence.tallies):  # otherwise the stage has only waited
             rounds.freeze(db, session)
@@ -94,6 +96,14 @@ def commit(found: Reading, outcome: Outcome) -> None:
             enqueue(db, Job.STEP, session.id)
         if session.sample and session.open_questions:
             enqueue(db, Job.SIMULATED_VOTES, session.id)
+
+
+def _count_seen(evidence: Evidence, outcome: Outcome) -> int:
+    """The rows that somebody has looked at: in a question, as a kind's examples, or to decide on them."""
+    seen = outcome.verdicts.decided_by == Decider.ADMIN
+    seen[[row for tally in evidence.tallies if tally.answers for row in (tally.target, *tally.options)]] = True
+    seen[[row for kind in outcome.kinds if kind.id in evidence.kinds for row in kind.examples]] = True
+    return int(np.count_nonzero(seen))
 
 
 def _steps_again(session: Session, outcome: Outcome) -> bool:

@@ -136,6 +136,7 @@ def upgrade() -> None:
         sa.Column("answers", sa.Integer(), nullable=False),
         sa.Column("pending_kinds", sa.Integer(), nullable=False),
         sa.Column("outliers", sa.Integer(), nullable=False),
+        sa.Column("rows_seen", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_sessions_dataset_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_sessions")),
         sqlite_autoincrement=True,

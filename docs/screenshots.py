@@ -26,8 +26,6 @@ def photograph_session(server: Server, page: Page) -> None:
     page.wait_for_url(re.compile(r"/sessions/\d+$"))
     path = page.url.removeprefix(server.url)
     page.get_by_role("link", name="Review the kinds").click()
-    page.locator(".kind").first.wait_for()
-    save(page, "kinds")
     annotating.confirm_kinds(page)
 
     page.get_by_role("link", name="Answer questions").click()
@@ -41,13 +39,9 @@ def photograph_session(server: Server, page: Page) -> None:
     annotating.press_and_move_on(page, "Enter")
 
     annotating.finish(server, path, page, [page])
-    for tab, name in [("", "session"), ("/results", "results"), ("/annotators", "annotators")]:
+    for tab, name in [("", "session"), ("/results", "results")]:
         page.goto(path + tab)
         save(page, name)
-    page.goto(f"{path}/map")
-    page.locator("canvas").first.wait_for()
-    page.wait_for_load_state("networkidle")
-    save(page, "map")
 
 
 def photograph_scan(page: Page) -> None:
@@ -65,7 +59,6 @@ def main() -> None:
             server.admin = Client(server.url, token, user_id=1)
             visitors = Visitors(playwright.chromium.launch(executable_path=find_chromium()))
             page = visitors.open(server, server.admin, "/")
-            save(page, "home", 720)
             photograph_session(server, page)
             photograph_scan(page)
         finally:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
@@ -37,19 +37,20 @@ class Shown:
     def is_number(self) -> bool:
         return self.column.type is ColumnType.NUMBER
 
-    @cached_property
-    def width(self) -> str:
-        """It goes by the column's profile and not by these rows, so that columns keep their places all session."""
+    def width(self, rows: Sequence[Sequence[str]]) -> str:
+        """It goes by the column's profile, so that columns keep their places, but widens before a number breaks."""
         longest = max(map(len, self.column.profile.examples), default=0)
-        if self.is_number and longest <= 8:
-            return "digits" if longest <= 4 else "figure"
+        if self.is_number:
+            longest = max(longest, *(len(row[self.position]) for row in rows))
+            return "digits" if longest <= 4 else "figure" if longest <= 7 else "short"
         if longest <= (10 if self.column.type in (ColumnType.TEXT, ColumnType.TOKENS) else 20):
             return "short"
         return "line" if longest < 80 else "passage"
 
 
 class Cell(NamedTuple):
-    column: Shown
+    name: str
+    width: str
     text: Markup
     place: int | None
     """Where a number or a date lies in its column, from 0 to 100."""
@@ -78,15 +79,17 @@ def compare(columns: Sequence[Shown], target: Sequence[str], options: Sequence[S
     numbers = [shown for shown in columns if shown.is_number]
     outlined = numbers[:: math.ceil(len(numbers) / MOST_OUTLINED)] if len(numbers) >= FEWEST_OUTLINED else []
     places = {shown.position: _places(shown, rows) for shown in (*visible, *outlined)}
-    longest = CHARACTERS_A_QUESTION // len(rows) // max(1, sum(shown.width in ("line", "passage") for shown in visible))
+    widths = [shown.width(rows) for shown in visible]
+    longest = CHARACTERS_A_QUESTION // len(rows) // max(1, widths.count("line") + widths.count("passage"))
 
     by_column = []
-    for shown in visible:
+    for shown, width in zip(visible, widths, strict=True):
+        cell = partial(Cell, shown.name, width)
         first, *others = (_cut(row[shown.position], longest) for row in rows)
         target_place, *option_places = places[shown.position]
         marked = map(highlighter(shown.column.type, first), others)
-        cells = [Cell(shown, text, place, target_place) for text, place in zip(marked, option_places, strict=True)]
-        by_column.append([Cell(shown, escape(first), target_place, None), *cells])
+        cells = [cell(text, place, target_place) for text, place in zip(marked, option_places, strict=True)]
+        by_column.append([cell(escape(first), target_place, None), *cells])
     laid_out = [
         Row([cells[index] for cells in by_column], _outline([places[shown.position][index] for shown in outlined]))
         for index in range(len(rows))

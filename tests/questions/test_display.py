@@ -47,6 +47,11 @@ def test_a_bar_shows_where_a_number_and_the_target_s_lie_in_their_column():
     assert [(row.cells[0].place, row.cells[0].target_place) for row in options] == [(100, 25), (None, 25)]
 
 
+def test_a_column_widens_before_a_number_breaks_across_lines():
+    widths = [compare(numbers(1), ["5"], [[cell]]).target.cells[0].width for cell in ("7", "11.14", "1,234,567.89")]
+    assert widths == ["digits", "figure", "short"]
+
+
 def test_sixteen_numbers_are_all_shown_and_outlined():
     comparison = compare(numbers(16), ["0"] * 15 + ["100"], [[""] * 16])
     assert (len(comparison.target.cells), comparison.left_out) == (16, "")
@@ -57,5 +62,5 @@ def test_sixteen_numbers_are_all_shown_and_outlined():
 def test_of_many_columns_the_words_are_kept_and_the_rest_offered():
     columns = [*numbers(199), Shown(199, describe("title", ColumnType.TEXT, ["a title"]))]
     comparison = compare(columns, ["1"] * 200, [["2"] * 200])
-    assert comparison.target.cells[-1].column.name == "title"
+    assert comparison.target.cells[-1].name == "title"
     assert (comparison.outlined, comparison.left_out) == (199, "Show all 200 columns")

@@ -70,6 +70,7 @@ def believe(
     refusals = (ticks[:, belongs] < 0).sum(axis=1)
 
     share = resemblance(space, groups, ticks, examples, rng)
+    likeness = share @ np.array([group.settled and not group.belongs for group in groups], np.float32)
     lookalike = _likeliest(share * (~belongs & (ticks >= 0)), least=0.4)
     lookalike = np.where(np.append(~belongs, False)[member], member, lookalike)
     share[:, belongs] /= share[:, belongs].sum(axis=1, keepdims=True)
@@ -78,7 +79,7 @@ def believe(
     share[refusals >= h] *= np.where(belongs & (ticks[refusals >= h] == 0), BEYOND_H, 1)
 
     evidence = _update(share, ticks, belongs)
-    _hear_admin(evidence, groups, member, shown, overruled)
+    _hear_admin(evidence, groups, shown, overruled)
 
     pending = np.append([bool(group.shown) for group in groups] & ~reviewed, False) if groups else np.array([False])
     deferred = pending[lookalike] & (evidence > -CLEARING) & (evidence < CERTAIN)
@@ -86,7 +87,7 @@ def believe(
     matched = (ticks[:, reviewed & ~belongs] > 0).any(axis=1)
     unfinished = (refusals < min(h, belongs.sum())) & ((refusals < 2) | (evidence < SURE)) & ~matched & ~examples
     lessons = np.where(unfinished & (evidence < CERTAIN), np.minimum(evidence, CLEARING), evidence)
-    prior = suspicion(space, np.where(deferred, 0, lessons), examples, rng)
+    prior = suspicion(space, np.where(deferred, 0, lessons), examples, likeness, rng)
 
     outlier = expit(prior.log_odds + evidence)
     group = np.where(outlier > 0.5, lookalike, _likeliest(share * belongs, least=0))
@@ -122,12 +123,15 @@ def _update(share: Floats, ticks: Floats, belongs: Mask) -> Floats:
 
 
 def _hear_admin(
-    evidence: Floats, groups: Sequence[Group], member: Points, shown: Sequence[Shown], overruled: Mapping[int, bool]
+    evidence: Floats, groups: Sequence[Group], shown: Sequence[Shown], overruled: Mapping[int, bool]
 ) -> None:
+    settled = {point for group in groups if group.settled for point in group.points}
     for kind in shown:
         if kind.belongs is not None and not explained(kind, groups):
-            hinted = [point for point in kind.examples if member[point] < 0 or not groups[member[point]].settled]
-            evidence[hinted] += -EXAMPLE if kind.belongs else EXAMPLE
+            evidence[[point for point in kind.examples if point not in settled]] += EXAMPLE * (1 - 2 * kind.belongs)
+    for group in groups:
+        if group.settled:
+            evidence[group.presumed] += EXAMPLE * (1 - 2 * group.belongs)
     anchors = {group.anchor: group.belongs for group in groups if group.settled}
     for point, belongs in {**anchors, **overruled}.items():
         evidence[point] = -CERTAIN if belongs else CERTAIN

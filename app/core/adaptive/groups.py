@@ -13,12 +13,14 @@ from numpy.typing import NDArray
 from app.core.adaptive.evidence import Reading
 from app.core.voting import Pair, pair
 
-MERGE = 3.0
+MERGE = 3.2
 """The log-odds at which two groups are taken to be one."""
 FELLOWS = 2.7
 """What it adds to a tick that the two points are examples of one cluster."""
 PRESUMPTION = 0.01
 """The weight between two such examples before any vote: enough to keep them together, and no more."""
+PROVISIONAL = 0.9
+"""What it adds to a tick between examples that more votes are to come, which will undo a wrong merge for nothing."""
 MAX_GROUPS = 80
 
 
@@ -81,6 +83,9 @@ def merging_weight(reading: Reading, shown: Sequence[Shown]) -> float:
     across = [
         w > 0 for (a, b), w in reading.weights.items() if a in kind_of and kind_of.get(b, kind_of[a]) != kind_of[a]
     ]
+    across = across[
+        : len({*kind_of.values()})
+    ]  # Only the first boxes count, or merges would come and go with the rate.
     usual = math.log((sum(across) + 1) / (len(across) - sum(across) + 1))
     return min(MERGE - usual, 2.9 * reading.vote)
 
@@ -125,10 +130,12 @@ def explained(kind: Shown, groups: Sequence[Group]) -> bool:
 
 def _with_presumptions(reading: Reading, shown: Sequence[Shown], merging: float) -> dict[Pair, float]:
     weights = dict(reading.weights)
-    if merging < MERGE:
-        # Where most kinds prove alike, a merge stands while the deciding vote is awaited.
-        examples = {point for kind in shown for point in kind.examples}
-        weights |= {key: merging for key in reading.awaited if weights.get(key) == 0 and examples.issuperset(key)}
+    examples = {point for kind in shown for point in kind.examples}
+    for key in reading.awaited & weights.keys():
+        if examples.issuperset(key) and weights[key] > 0:
+            weights[key] += PROVISIONAL
+        elif examples.issuperset(key) and weights[key] == 0 and merging < MERGE:
+            weights[key] = merging  # Where most kinds prove alike, a merge stands until the deciding vote.
     for kind in shown:
         for a, b in combinations(dict.fromkeys(kind.examples), 2):
             # The others follow the most typical example before they pair up and stay behind.

@@ -13,12 +13,15 @@ from app.core.step import MAX_ADMIN_DECISIONS, Evidence, Question
 
 CLUSTERS = 20
 POINTS_A_CLUSTER = 8
+TEXTS_A_CLUSTER = 30
 EXAMPLES = 3
 
 
 def first_kinds(space: Space, seed: int) -> list[list[int]]:
     """The examples of each cluster, largest first. One without three rows is left to the annotators."""
-    wanted = int(np.clip(len(space) // POINTS_A_CLUSTER, min(len(space), 3), CLUSTERS))
+    # A cluster of texts needs more points than one of numbers before its middle is typical of anything.
+    most = CLUSTERS if space.sparse is None else np.clip(len(space) // TEXTS_A_CLUSTER, CLUSTERS // 2, CLUSTERS)
+    wanted = int(np.clip(len(space) // POINTS_A_CLUSTER, min(len(space), 3), most))
     _, labels = cluster(space.vectors, wanted, seed % 2**31)
     sizes = np.bincount(labels, space.counts)
     if sizes.max() < EXAMPLES:

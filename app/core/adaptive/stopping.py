@@ -17,9 +17,13 @@ GAIN = 0.04
 """The search goes on while, at its present pace, as many questions again would add this much to F1."""
 PATIENCE = 1.3
 """Times the root of the number of points: how many of the latest ones asked about are looked back on."""
-UNSUSPECTED = 0.2
+UNSUSPECTED = 0.1
+NOVELTY = 2.0
+"""An outlier that looks like no known group counts for more, as it may be the first of several."""
+MANY_KINDS = 4
+CAUTION = 2.0
+"""The model's forecast must clear the bar by this factor, as a doubtful point often takes more than one box."""
 MAX_LULLS = 6
-FORE = 1
 
 
 class Lulls(Protocol):
@@ -45,15 +49,19 @@ def searching(now: Situation, memory: Memory) -> bool:
     unseen = ~now.asked & ~now.belief.deferred
     if not unseen.any():
         return False
-    window, pays = patience(now, memory), worthwhile(now, memory) / now.settings.k
+    pays = worthwhile(now, memory) / now.settings.k
     guesses, mended = outcomes(now, memory.guesses[memory.resumed_at :])
-    discovered = mended[guesses["outlier"] < UNSUSPECTED]
+    unsuspected = guesses["outlier"] < UNSUSPECTED
+    novel = unsuspected & (mended > 0) & (now.belief.group[guesses["point"]] < 0)
+    # Where many kinds have turned up unannounced, the next may take longer to.
+    window = round(patience(now, memory) * np.clip(novel.sum() / MANY_KINDS, 1, 2))
+    discovered = (mended * np.where(novel, NOVELTY, 1))[unsuspected]
     if len(discovered) < window or discovered[-window:].mean() >= pays:
         return True
     expected = np.minimum(guesses["outlier"], 1 - guesses["outlier"])
     calibration = min(2, (mended[-window:].sum() + 0.5) / (expected[-window:].sum() + 1))
     likeliest = np.sort((now.belief.doubt * now.space.counts)[unseen])[-math.ceil(window / 3) :]
-    return bool(calibration * likeliest.mean() >= FORE * pays)
+    return bool(calibration * likeliest.mean() >= CAUTION * pays)
 
 
 def outcomes(now: Situation, guesses: NDArray[np.void]) -> tuple[NDArray[np.void], Floats]:

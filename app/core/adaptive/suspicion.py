@@ -22,13 +22,17 @@ class Suspicion(NamedTuple):
     """The length of the path to the nearest other labelled point."""
 
 
-def suspicion(space: Space, evidence: Floats, examples: Mask, rng: np.random.Generator) -> Suspicion:
-    """Learn from the points that the evidence labels, and weigh the learners by how well they foretell it."""
+def suspicion(space: Space, evidence: Floats, examples: Mask, likeness: Floats, rng: np.random.Generator) -> Suspicion:
+    """Learn from the points that the evidence labels, and weigh the learners by how well they foretell it.
+
+    `likeness` is how much each point looks like a kind that the admin has refused.
+    """
     inlier, outlier = evidence <= -CLEARING, evidence >= DAMNING
     to_inlier, to_outlier = (space.reach(np.flatnonzero(side)).distance.clip(1e-6, 1e9) for side in (inlier, outlier))
     far, textual = np.log(to_inlier), space.sparse is not None
     signals = [
         Signal(np.ones(len(space)), -2.0, 1.5),
+        Signal(likeness, 2.0, 1.0),
         Signal(space.oddness, 0.5, 0.4),
         Signal(_standardised(far), 0.5, 0.4),
         Signal(_standardised(far - np.log(space.spacing)), 0.0 if textual else 0.3, 0.4),

@@ -1,0 +1,297 @@
+"""Whole sessions of the adaptive method, with simulated people on made-up tables."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from app.core.features.types import infer_type
+from app.core.features.vectors import Features
+from app.core.methods import advance
+from app.core.simulation import People, simulate
+from app.core.step import MAX_ADMIN_DECISIONS, Decider, Evidence, MethodSettings, Progress, State, Tally, Verdict
+from app.core.table import Column, Table
+
+DEFAULTS = MethodSettings()
+
+
+def features_of(**columns):
+    cells = {name: list(map(str, values)) for name, values in columns.items()}
+    rows = len(next(iter(cells.values())))
+    return Features(Table(rows, tuple(Column(name, infer_type(name, cells[name]), cells[name]) for name in cells)))
+
+
+@cache
+def blobs(inliers=(150, 120, 90), outliers=(18, 4, 1), width=5):
+    """Round clusters of these sizes, and the people who know them."""
+    rng = np.random.default_rng(0)
+    sizes = inliers + outliers
+    kinds = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    points = 5 * rng.normal(size=(len(sizes), width))[kinds] + rng.normal(size=(len(kinds), width))
+    features = features_of(**{f"x{i}": column.round(3) for i, column in enumerate(points.T)})
+    return features, People(list(map(str, kinds)), kinds >= len(inliers))
+
+
+@cache
+def catalogue():
+    rng = np.random.default_rng(0)
+    goods = {
+        "phone": "smartphone unlocked camera android 手机 écran".split(),
+        "kettle": "kettle boil litre cordless 水壶 théière".split(),
+        "sock": "socks wool ankle pairs".split(),
+        "novel": "novel paperback chapter author".split(),
+    }
+    kinds = rng.permutation(np.repeat(list(goods), (140, 100, 9, 3)))
+    names = [" ".join([*rng.choice(goods[kind], 3, replace=False), f"model{rng.integers(60)}"]) for kind in kinds]
+    features = features_of(name=names, price=rng.integers(5, 500, len(kinds)) + 0.99)
+    return features, People(kinds.tolist(), np.isin(kinds, ["sock", "novel"]))
+
+
+@cache
+def finished():
+    features, people = blobs()
+    return simulate(features, DEFAULTS, people)
+
+
+def resume(features, people, state, evidence, settings=DEFAULTS):
+    """Play on from any evidence, with every question answered in full."""
+    while (outcome := advance(features, settings, state, evidence)).progress is not Progress.FINISHED:
+        tallies = [tally for tally in evidence.tallies if tally.id not in outcome.withdraw]
+        for question in outcome.ask:
+            ticks = tuple(map(sum, zip(*(people.ticks(who, question) for who in range(3)), strict=True)))
+            tallies.append(Tally(1000 + len(tallies), question.target, question.options, ticks, 3, closed=True))
+        decisions = {kind.id: people.belongs(kind) for kind in outcome.kinds if kind.pending}
+        state, evidence = outcome.state, replace(evidence, tallies=tallies, kinds={**evidence.kinds, **decisions})
+    return outcome, evidence
+
+
+def flagged(outcome):
+    return outcome.verdicts.verdict == Verdict.OUTLIER
+
+
+def first_round(features, people):
+    review = advance(features, DEFAULTS, State(), Evidence())
+    evidence = Evidence(kinds={kind.id: people.belongs(kind) for kind in review.kinds})
+    return advance(features, DEFAULTS, review.state, evidence), evidence
+
+
+def unanswered(questions):
+    return [Tally(id, q.target, q.options, (0,) * len(q.options), 0, closed=False) for id, q in enumerate(questions)]
+
+
+@pytest.mark.parametrize("case", [blobs, catalogue])
+@pytest.mark.parametrize("habits", [{}, {"error": 0.15}, {"shifts": True}])
+def test_it_finds_the_outliers_and_stops_long_before_everything_is_asked(case, habits):
+    features, people = case()
+    result = simulate(features, DEFAULTS, replace(people, **habits))
+    assert result.f1 >= 0.9
+    assert 0 < result.questions < features.rows / 4
+    assert result.sittings <= 9
+    assert result.outcome.stage == "verdicts"
+    assert result.outcome.advice is None
+
+
+@pytest.mark.parametrize("change", [{"k": 1}, {"k": 2, "h": 1}, {"k": 8, "h": 9}, {"votes": 1}, {"votes": 5}], ids=str)
+def test_other_settings_work_too(change):
+    features, people = blobs()
+    settings = replace(DEFAULTS, **change)
+    assert simulate(features, settings, replace(people, annotators=max(3, settings.votes))).f1 >= 0.85
+
+
+def test_questions_closed_on_two_agreeing_answers_give_the_same_verdicts():
+    result = finished()
+    tallies = [
+        replace(tally, ticks=tuple(min(ticks, 2) for ticks in tally.ticks), answers=2)
+        if set(tally.ticks) <= {0, 3}
+        else tally
+        for tally in result.evidence.tallies
+    ]
+    outcome, _ = resume(*blobs(), result.outcome.state, replace(result.evidence, tallies=tallies))
+    assert (flagged(outcome) == flagged(result.outcome)).all()
+
+
+def test_the_first_review_shows_three_rows_a_kind_and_blocks_until_all_are_decided():
+    features, _ = blobs()
+    review = advance(features, DEFAULTS, State(), Evidence())
+    assert all(kind.pending and len(set(kind.examples)) == 3 for kind in review.kinds)
+    partial = advance(features, DEFAULTS, review.state, Evidence(kinds={0: False}))
+    assert (partial.stage, partial.progress, list(partial.ask)) == ("kinds", Progress.WAIT, [])
+    assert [kind.examples for kind in partial.kinds] == [kind.examples for kind in review.kinds]
+    assert [kind.pending for kind in partial.kinds] == [False] + [True] * (len(review.kinds) - 1)
+    assert (partial.verdicts.verdict == Verdict.UNDECIDED).all()
+
+
+def test_clusters_of_one_kind_end_up_listed_once_with_their_size():
+    result = finished()
+    sizes = sorted(kind.size for kind in result.outcome.kinds if kind.belongs)
+    assert sizes[-3:] == pytest.approx([90, 120, 150], abs=3)
+    assert set(result.outcome.verdicts.kind) <= {-1, *(kind.id for kind in result.outcome.kinds)}
+
+
+def test_kinds_missing_from_the_first_review_are_found_and_put_to_the_admin():
+    features, people = blobs((20,) * 26, (2, 1, 1), 12)
+    result = simulate(features, DEFAULTS, people)
+    assert 20 < result.decisions <= MAX_ADMIN_DECISIONS
+    assert result.f1 >= 0.85
+
+
+def test_a_step_is_pure():
+    result = finished()
+    evidence = replace(result.evidence, extensions=1)
+    one, other = (advance(blobs()[0], DEFAULTS, result.outcome.state, evidence) for _ in range(2))
+    assert one.ask == other.ask != []
+    assert (one.verdicts.score == other.verdicts.score).all()
+    assert one.state.values == other.state.values != result.outcome.state.values
+
+
+def test_only_rows_that_annotators_saw_are_credited_to_them():
+    result = finished()
+    seen = {row for tally in result.evidence.tallies for row in (tally.target, *tally.options)}
+    decided_by = result.outcome.verdicts.decided_by
+    assert set() < set(np.flatnonzero(decided_by == Decider.ANNOTATORS)) <= seen
+    assert set(decided_by) == {Decider.ANNOTATORS, Decider.MODEL}
+
+
+@pytest.mark.parametrize("shifts", [False, True])
+def test_people_can_be_made_to_check_every_outlier(shifts):
+    features, people = blobs(outliers=(60, 4))
+    usual, thorough = (
+        simulate(features, replace(DEFAULTS, check_every_outlier=every), replace(people, shifts=shifts)).outcome
+        for every in (False, True)
+    )
+    assert Decider.MODEL in usual.verdicts.decided_by[flagged(usual)]
+    assert set(thorough.verdicts.decided_by[flagged(thorough)]) == {Decider.ANNOTATORS}
+
+
+def test_a_budget_caps_the_questions_until_it_is_raised():
+    features, people = blobs()
+    settings = replace(DEFAULTS, budget=6)
+    result = simulate(features, settings, people)
+    assert result.questions == 6
+    assert "budget" in result.outcome.log
+    _, evidence = resume(
+        features, people, result.outcome.state, replace(result.evidence, extensions=1), replace(settings, budget=9)
+    )
+    assert len(evidence.tallies) == 9
+
+
+def test_keep_looking_resumes_a_finished_session_which_then_stops_again():
+    result = finished()
+    outcome, evidence = resume(*blobs(), result.outcome.state, replace(result.evidence, extensions=1))
+    assert result.questions + 5 < len(evidence.tallies) < 100
+    assert (flagged(outcome) == blobs()[1].outliers).all()
+
+
+def test_flipping_a_kind_flips_its_rows_and_flipping_it_back_restores_them():
+    features, people = blobs()
+    result = finished()
+    kind = max(result.outcome.kinds, key=lambda kind: kind.size)
+    rows = np.array(people.kinds) == people.kinds[kind.examples[0]]
+    flipped = replace(result.evidence, kinds={**result.evidence.kinds, kind.id: False})
+    outcome = advance(features, DEFAULTS, result.outcome.state, flipped)
+    assert flagged(outcome)[rows].all()
+    assert not flagged(outcome)[~rows & ~people.outliers].any()
+    assert [other.belongs for other in outcome.kinds if other.id == kind.id] == [False]
+    assert (flagged(advance(features, DEFAULTS, outcome.state, result.evidence)) == flagged(result.outcome)).all()
+
+
+def test_an_overruled_row_carries_its_equal_rows_with_it():
+    features = features_of(x=[*np.linspace(0, 1, 60), 9, 9])
+    people = People(["a"] * 60 + ["b"] * 2, np.arange(62) >= 60, error=0)
+    result = simulate(features, DEFAULTS, people)
+    assert result.f1 == 1
+    outcome, _ = resume(features, people, result.outcome.state, replace(result.evidence, rows={60: True}))
+    assert not flagged(outcome).any()
+    assert outcome.verdicts.decided_by[60:].tolist() == [Decider.ADMIN, Decider.MODEL]
+
+
+def test_a_reopened_question_is_awaited():
+    result = finished()
+    *rest, last = result.evidence.tallies
+    reopened = replace(last, ticks=tuple(min(ticks, 2) for ticks in last.ticks), answers=2, closed=False)
+    outcome = advance(blobs()[0], DEFAULTS, result.outcome.state, replace(result.evidence, tallies=[*rest, reopened]))
+    assert outcome.progress is Progress.WAIT
+
+
+def test_one_annotator_alone_keeps_getting_questions():
+    features, people = blobs()
+    outcome, evidence = first_round(features, people)
+    tallies = []
+    for _ in range(4):
+        for question in outcome.ask:
+            ticks = tuple(map(int, people.ticks(0, question)))
+            tallies.append(Tally(len(tallies), question.target, question.options, ticks, 1, closed=False))
+        outcome = advance(features, DEFAULTS, outcome.state, replace(evidence, tallies=tallies))
+        assert outcome.ask
+
+
+def test_unanswered_questions_stay_until_the_admin_changes_course_and_are_withdrawn_once():
+    features, people = blobs()
+    outcome, evidence = first_round(features, people)
+    evidence = replace(evidence, tallies=unanswered(outcome.ask))
+    assert not advance(features, DEFAULTS, outcome.state, evidence).withdraw
+    evidence = replace(evidence, kinds={**evidence.kinds, 0: not evidence.kinds[0]})
+    turned = advance(features, DEFAULTS, outcome.state, evidence)
+    assert (turned.progress, list(turned.withdraw)) == (Progress.CONTINUE, [tally.id for tally in evidence.tallies])
+    # Somebody held them all, so they are still there.
+    assert advance(features, DEFAULTS, turned.state, evidence).progress is Progress.WAIT
+
+
+def test_no_single_wrong_question_ruins_a_run():
+    features, people = blobs()
+    for wrong in range(3):
+        outcome, evidence = first_round(features, people)
+        tallies = [
+            Tally(id, q.target, q.options, tuple(3 * (same != (id == wrong)) for same in truth), 3, closed=True)
+            for id, q in enumerate(outcome.ask)
+            for truth in [replace(people, error=0).ticks(0, q)]
+        ]
+        outcome, _ = resume(features, people, outcome.state, replace(evidence, tallies=tallies))
+        assert (flagged(outcome) != people.outliers).sum() <= 3
+
+
+def test_annotators_who_split_finer_than_the_admin_halt_the_session_with_advice():
+    features, people = blobs((8,) * 50, (12,), 12)
+    result = simulate(features, DEFAULTS, people)
+    assert "finer" in result.outcome.advice
+    assert result.f1 >= 0.7
+    resumed = advance(features, DEFAULTS, result.outcome.state, replace(result.evidence, extensions=1))
+    assert resumed.ask
+    assert resumed.advice is None
+
+
+def test_a_table_without_outliers_ends_soon_and_flags_nothing():
+    features, people = blobs(outliers=())
+    result = simulate(features, DEFAULTS, people)
+    assert not flagged(result.outcome).any()
+    assert 0 < result.questions <= 30
+
+
+RNG = np.random.default_rng(1)
+ODD = np.arange(120) < 6
+
+
+@pytest.mark.parametrize(
+    ("columns", "outliers"),
+    [
+        ({"x": RNG.normal(size=120) + 30 * ODD}, ODD),
+        ({"x": RNG.normal(size=20) + 30 * ODD[4:24], "y": RNG.normal(size=20)}, ODD[4:24]),
+        ({f"x{i}": RNG.normal(size=120) + 3 * ODD for i in range(200)}, ODD),
+        ({"x": np.where(ODD, 50, RNG.integers(3, size=120)), "same": ["a"] * 120, "id": range(120)}, ODD),
+        ({"x": np.where(ODD, "blue", "red")}, ODD),
+        ({"x": RNG.normal(size=120) + 30 * ODD, "y": RNG.choice(["", "inf", "1,5", "2,25", "7,5"], 120)}, ODD),
+    ],
+    ids=["one column", "20 rows", "200 columns", "duplicates", "two distinct rows", "blanks"],
+)
+def test_awkward_tables(columns, outliers):
+    result = simulate(features_of(**columns), DEFAULTS, People(list(map(str, outliers)), outliers))
+    assert result.f1 == 1
+    assert result.questions > 0
+
+
+@pytest.mark.parametrize("cells", [["a"], ["a", "b"], ["a"] * 30, [""] * 5, [1.5, 2.5, 3.5, 9.5]], ids=str)
+@pytest.mark.parametrize("outlier", [False, True])
+def test_tables_with_next_to_nothing_in_them_finish(cells, outlier):
+    people = People(["a"] * len(cells), np.full(len(cells), outlier), error=0)
+    assert simulate(features_of(x=cells), DEFAULTS, people).f1 == 1

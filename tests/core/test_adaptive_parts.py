@@ -31,7 +31,7 @@ def numbers(points):
 def groups_of(boxes, shown=()):
     """`boxes` gives the ticks, out of three, on each pair."""
     tallies = [Tally(id, a, (b,), (ticks,), 3, closed=True) for id, ((a, b), ticks) in enumerate(boxes.items())]
-    return find_groups(read(tallies, np.arange(100)), shown)
+    return find_groups(read(tallies, np.arange(100)), shown, 1000)
 
 
 @quick

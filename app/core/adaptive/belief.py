@@ -125,13 +125,12 @@ def _update(share: Floats, ticks: Floats, belongs: Mask) -> Floats:
 def _hear_admin(
     evidence: Floats, groups: Sequence[Group], shown: Sequence[Shown], overruled: Mapping[int, bool]
 ) -> None:
-    settled = {point for group in groups if group.settled for point in group.points}
+    presumed = {point: group.belongs for group in groups if group.settled for point in group.presumed}
+    confirmed = {point for group in groups if group.settled for point in group.members}
     for kind in shown:
         if kind.belongs is not None and not explained(kind, groups):
-            evidence[[point for point in kind.examples if point not in settled]] += EXAMPLE * (1 - 2 * kind.belongs)
-    for group in groups:
-        if group.settled:
-            evidence[group.presumed] += EXAMPLE * (1 - 2 * group.belongs)
+            for point in set(kind.examples) - confirmed:
+                evidence[point] += -EXAMPLE if presumed.get(point, kind.belongs) else EXAMPLE
     anchors = {group.anchor: group.belongs for group in groups if group.settled}
     for point, belongs in {**anchors, **overruled}.items():
         evidence[point] = -CERTAIN if belongs else CERTAIN

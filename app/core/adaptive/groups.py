@@ -13,14 +13,12 @@ from numpy.typing import NDArray
 from app.core.adaptive.evidence import Reading
 from app.core.voting import Pair, pair
 
-MERGE = 3.2
-"""The log-odds at which two groups are taken to be one."""
+STAKE = 0.45
+"""Times the log of the number of points: the log-odds at which two groups are taken to be one."""
 FELLOWS = 2.7
 """What it adds to a tick that the two points are examples of one cluster."""
 PRESUMPTION = 0.01
 """The weight between two such examples before any vote: enough to keep them together, and no more."""
-PROVISIONAL = 0.9
-"""What it adds to a tick between examples that more votes are to come, which will undo a wrong merge for nothing."""
 MAX_GROUPS = 80
 
 
@@ -77,7 +75,7 @@ def membership(groups: Sequence[Group], points: int) -> NDArray[np.intp]:
     return member
 
 
-def merging_weight(reading: Reading, shown: Sequence[Shown]) -> float:
+def merging_weight(reading: Reading, shown: Sequence[Shown], points: int) -> float:
     """The weight of votes that merges two groups: less where most kinds have proved alike, and three votes at most."""
     kind_of = {point: kind.id for kind in shown for point in kind.examples if kind.initial and kind.belongs}
     across = [
@@ -87,16 +85,16 @@ def merging_weight(reading: Reading, shown: Sequence[Shown]) -> float:
         : len({*kind_of.values()})
     ]  # Only the first boxes count, or merges would come and go with the rate.
     usual = math.log((sum(across) + 1) / (len(across) - sum(across) + 1))
-    return min(MERGE - usual, 2.9 * reading.vote)
+    return min(max(STAKE * math.log(points) - usual, 1.0), 2.9 * reading.vote)
 
 
-def find_groups(reading: Reading, shown: Sequence[Shown]) -> list[Group]:
+def find_groups(reading: Reading, shown: Sequence[Shown], points: int) -> list[Group]:
     """The groups of two or more points: those that the admin has seen first, then the largest."""
     examples = {point: kind for kind in shown for point in kind.examples}
-    merging = merging_weight(reading, shown)
+    merging = merging_weight(reading, shown, points)
     clusters = _contract(_with_presumptions(reading, shown, merging), examples, merging)
 
-    cluster_of = {point: index for index, points in enumerate(clusters) for point in points}
+    cluster_of = {point: index for index, cluster in enumerate(clusters) for point in cluster}
     support: dict[int, float] = defaultdict(float)
     for (a, b), weight in reading.weights.items():
         if cluster_of[a] == cluster_of[b]:
@@ -104,8 +102,8 @@ def find_groups(reading: Reading, shown: Sequence[Shown]) -> list[Group]:
             support[b] += weight
     typicality = {point: place for place, point in enumerate(examples)}
     groups = []
-    for points in clusters:
-        anchor, *rest = sorted(points, key=lambda point: (-support[point], typicality.get(point, len(examples))))
+    for cluster in clusters:
+        anchor, *rest = sorted(cluster, key=lambda point: (-support[point], typicality.get(point, len(examples))))
         members = [anchor, *(point for point in rest if support[point] > 0)]
         group = Group(members, [point for point in rest if support[point] <= 0])
         group.shown = (
@@ -130,12 +128,10 @@ def explained(kind: Shown, groups: Sequence[Group]) -> bool:
 
 def _with_presumptions(reading: Reading, shown: Sequence[Shown], merging: float) -> dict[Pair, float]:
     weights = dict(reading.weights)
-    examples = {point for kind in shown for point in kind.examples}
-    for key in reading.awaited & weights.keys():
-        if examples.issuperset(key) and weights[key] > 0:
-            weights[key] += PROVISIONAL
-        elif examples.issuperset(key) and weights[key] == 0 and merging < MERGE:
-            weights[key] = merging  # Where most kinds prove alike, a merge stands until the deciding vote.
+    if merging < 0.7 * reading.vote:
+        # Where most kinds prove alike, a merge stands while the deciding vote is awaited.
+        examples = {point for kind in shown for point in kind.examples}
+        weights |= {key: merging for key in reading.awaited if weights.get(key) == 0 and examples.issuperset(key)}
     for kind in shown:
         for a, b in combinations(dict.fromkeys(kind.examples), 2):
             # The others follow the most typical example before they pair up and stay behind.

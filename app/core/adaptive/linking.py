@@ -71,7 +71,7 @@ def _promise(now: Situation) -> tuple[Floats, Mask]:
     ready = ~now.waiting[[group.anchor for group in now.groups]]
     possible &= ready & ready[:, None]
     unmet = possible & (met == 0)
-    short = merging_weight(now.reading, now.shown) - between
+    short = merging_weight(now.reading, now.shown, len(now.space)) - between
     doubtful = possible & ~unmet & (met < MOST_BOXES) & ((between > 0) | (short < HOPE))
     # Kinds that the admin refused need no merging, unless annotators found them and the admin may be spared one.
     near = unmet & (rank < RIVALS) & (now.belongs | ~shown)[:, None]

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from app.core.adaptive.situation import Situation
-from app.core.adaptive.space import Floats, Points
+from app.core.adaptive.space import Floats, Mask, Points
 from app.core.step import Question
 
 CROWDING = 0.3
@@ -35,7 +35,7 @@ class Shortlist:
 
     def __init__(self, now: Situation, boxes: int, scouted: Collection[int], taken: Collection[int]) -> None:
         self.now = now
-        self._owed = now.asked | now.unchecked
+        self._owed = _begun(now) | now.unchecked
         doubt = _doubt(now)
         doubt[list(taken)] = 0
         points = self._choose(doubt, boxes, scouted)
@@ -111,13 +111,18 @@ class Shortlist:
                 yield Offer(Question(point, options), (point,), total, total * self._owed[point])
 
 
+def _begun(now: Situation) -> Mask:
+    """The points that annotators have seen, or that the admin has refused among a kind's examples."""
+    return now.asked | (now.belief.evidence > 0)
+
+
 def _doubt(now: Situation) -> Floats:
     """The rows that each point's verdict is expected to get wrong."""
     belief = now.belief
     doubt = belief.doubt * now.space.counts
     # Looks count for nothing where refusals are all there is: the learners may only be echoing a false outlier.
     unproven = (belief.evidence > 0) * expit(-belief.evidence - 0.5)
-    doubt[now.asked] = SWAY * np.maximum(doubt, unproven)[now.asked]
+    doubt = np.where(_begun(now), SWAY * np.maximum(doubt, unproven), doubt)
     doubt[now.unchecked] = COMPULSORY
     doubt[now.waiting | belief.deferred] = 0
     return doubt

@@ -8,7 +8,7 @@ from app.core.adaptive.memory import GUESS, Memory
 from app.core.adaptive.planning import Shortlist
 from app.core.adaptive.scouting import MODEL, scout
 from app.core.adaptive.situation import Situation
-from app.core.adaptive.stopping import MAX_LULLS, patience, worthwhile
+from app.core.adaptive.stopping import MAX_LULLS, loose_end, patience
 from app.core.step import Evidence, Question
 from app.core.voting import Pair, pair
 
@@ -16,8 +16,6 @@ GROWTH = 0.12
 """A round may be this share of all the questions before it."""
 PADDING = 0.4
 """A question worth less than this share of a round's best waits for the next round, which may not need it."""
-LOOSE_END = 0.15
-"""Once the search is over, a question must still promise to mend this many verdicts."""
 
 
 def plan_round(now: Situation, memory: Memory, evidence: Evidence, limit: int) -> list[Question]:
@@ -33,7 +31,7 @@ def plan_round(now: Situation, memory: Memory, evidence: Evidence, limit: int) -
     shortlist = Shortlist(now, size * k, scouted, [point for question in questions for point in question.options])
     questions = [shortlist.fill(question) for question in questions]
     if not memory.opening:
-        least = np.inf if weary else 0 if memory.searching else max(LOOSE_END, worthwhile(now, memory))
+        least = np.inf if weary else 0 if memory.searching else loose_end(now)
         offers = [o for o in shortlist.offers() if o.owed >= least or now.unchecked[list(o.suspects)].any()]
         room = max(0, size - sum(not tally.answers for tally in evidence.tallies))
         questions += [offer.question for offer in offers[:room] if offer.worth >= PADDING * offers[0].worth]

@@ -77,7 +77,7 @@ def _first_review(space: Space, memory: Memory, evidence: Evidence) -> Outcome:
 def _assess(space: Space, settings: MethodSettings, memory: Memory, evidence: Evidence) -> Situation:
     reading = read(evidence.tallies, space.point)
     shown = review.shown_kinds(space, memory, evidence)
-    groups = find_groups(reading, shown)
+    groups = find_groups(reading, shown, len(space))
     # Where annotators split too finely, a match still shows that a row belongs, but a refusal shows nothing.
     weights = {key: weight for key, weight in reading.weights.items() if weight > 0 or not memory.halted}
     overruled = {int(space.point[row]): belongs for row, belongs in evidence.rows.items()}

@@ -41,6 +41,11 @@ def worthwhile(now: Situation, memory: Memory) -> float:
     return float(np.clip(GAIN * 2 * now.outliers / questions, 0.05, 0.5)) / (1 + memory.extensions)
 
 
+def loose_end(now: Situation) -> float:
+    """The same for a question that finishes with points already begun on, once the search is over."""
+    return float(np.clip(now.outliers / 500, 0.15, 1))
+
+
 def searching(now: Situation, memory: Memory) -> bool:
     """Whether points that nobody has seen are still worth asking about.
 

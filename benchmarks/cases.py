@@ -3,13 +3,13 @@
     python benchmarks/cases.py OUT [--public FOLDER]
 
 Each case is a folder of data.csv, truth.csv and case.json. The scientific tables come from scikit-learn's bundled data
-and the network logs are made up. With --public, a folder that holds `tables` and `documents`, its cases are regrouped too.
+and the network logs are made up. The cases in a --public folder's `tables` and `documents` are regrouped too.
 """
 
 import argparse
 import csv
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -24,8 +24,8 @@ class Case:
     kinds: Sequence[str]
     outlier_kinds: frozenset[str] = frozenset()
 
-    def only(self, wanted: Callable[[str], bool]) -> "Case":
-        return self._take(index for index, kind in enumerate(self.kinds) if wanted(kind))
+    def only(self, prefix: str) -> "Case":
+        return self._take(index for index, kind in enumerate(self.kinds) if kind.startswith(prefix))
 
     def thinned(self, outliers: Mapping[str, int]) -> "Case":
         """These kinds become the outliers, each cut to so many rows."""
@@ -64,7 +64,7 @@ def scientific() -> Iterator[tuple[str, Case]]:
 
 
 def network_log(rows: int, seed: int) -> Case:
-    """Made-up connections: normal traffic in many modes, and twenty attacks that each bend a few columns of one mode."""
+    """Made-up connections: normal traffic in many modes, and twenty attacks that each bend a few columns of one."""
     rng = np.random.default_rng(seed)
     counters, rates, modes = 18, 16, 30
     width = counters + rates
@@ -92,7 +92,7 @@ def network_log(rows: int, seed: int) -> Case:
 def regrouped(public: Path) -> Iterator[tuple[str, Case]]:
     papers = _read(public / "tables/aminer_pages", "category")
     for author in ("Wen Gao", "Bing Liu", "Sanjay Jain"):
-        yield f"bibliography_{author.split()[1].lower()}", papers.only(lambda kind, a=author: kind.startswith(a))  # type: ignore[misc]
+        yield f"bibliography_{author.split()[1].lower()}", papers.only(author)
     yield "glass_containers", _read(public / "tables/glass", "category").thinned({"containers": 13})
     digits = _read(public / "tables/pendigits", "category")
     yield "pendigits_fours", digits.thinned({"digit 0": 0, "digit 4": 120})
@@ -105,7 +105,7 @@ def regrouped(public: Path) -> Iterator[tuple[str, Case]]:
         ("newswire", "reuters", 3, 15),
         ("headlines", "thucnews", 3, 25),
     ]:
-        texts = _read(public / "documents" / corpus, "true_folder").only(bool)
+        texts = _read(public / "documents" / corpus, "true_folder")
         kinds, sizes = np.unique(texts.kinds, return_counts=True)
         rare = kinds[np.argsort(-sizes, kind="stable")[kept:]]
         counts = np.random.default_rng(0).integers(1, most + 1, len(rare))

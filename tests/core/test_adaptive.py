@@ -37,10 +37,10 @@ def blobs(inliers=(150, 120, 90), outliers=(18, 4, 1), width=5):
 def catalogue():
     rng = np.random.default_rng(0)
     goods = {
-        "phone": "smartphone unlocked camera android 手机 écran".split(),
-        "kettle": "kettle boil litre cordless 水壶 théière".split(),
-        "sock": "socks wool ankle pairs".split(),
-        "novel": "novel paperback chapter author".split(),
+        "phone": ["smartphone", "unlocked", "camera", "android", "手机", "écran"],
+        "kettle": ["kettle", "boil", "litre", "cordless", "水壶", "théière"],
+        "sock": ["socks", "wool", "ankle", "pairs"],
+        "novel": ["novel", "paperback", "chapter", "author"],
     }
     kinds = rng.permutation(np.repeat(list(goods), (140, 100, 9, 3)))
     names = [" ".join([*rng.choice(goods[kind], 3, replace=False), f"model{rng.integers(60)}"]) for kind in kinds]

@@ -141,7 +141,7 @@ def _with_presumptions(reading: Reading, shown: Sequence[Shown], merging: float)
 
 
 def _contract(weights: Mapping[Pair, float], examples: Mapping[int, Shown], merging: float) -> list[list[int]]:
-    """Correlation clustering by greedy additive edge contraction.
+    """Correlation clustering by greedy additive edge contraction (Keuper et al. 2015).
 
     A lone point joins on any balance of ticks, and a lone example joins its fellows unless they refuse it.
     More is at stake between two groups that are large or that the admin has seen, so they need `merging`.

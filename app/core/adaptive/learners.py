@@ -16,7 +16,7 @@ from sklearn import config_context
 from sklearn.tree import ExtraTreeClassifier
 
 from app.core.adaptive.space import Floats, Mask, Points
-from app.core.features.blocks import Matrix
+from app.core.features.projection import Matrix
 
 TREES = 40
 RIDGE = 0.3

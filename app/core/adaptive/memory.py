@@ -40,7 +40,7 @@ class Memory:
 
     @classmethod
     def load(cls, state: State) -> "Memory":
-        return cls(**{name: copy(value) for name, value in {**state.values, **state.arrays}.items()})  # type: ignore[arg-type]
+        return cls(**{name: copy(value) for name, value in {**state.values, **state.arrays}.items()})
 
     def save(self) -> State:
         values = vars(self).copy()

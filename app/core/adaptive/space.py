@@ -1,7 +1,7 @@
 """The table as the method sees it: its distinct rows, called points, joined in a graph of neighbours."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,7 +10,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.special import ndtri
 
-from app.core.features.blocks import Matrix, Tokens
+from app.core.features.blocks import Tokens
+from app.core.features.projection import Matrix
 from app.core.features.vectors import Features
 
 Points = NDArray[np.intp]
@@ -80,9 +81,12 @@ def space_of(features: Features) -> Space:
 
 def _build(features: Features) -> Space:
     rows, point, counts = features.folding
-    distinct = slice(None) if len(rows) == features.rows else rows
-    vectors = features.vectors[distinct]
-    ranks = features.ranks().mean(axis=0)[distinct]
+
+    def folded(matrix: Any) -> Any:
+        return matrix if len(rows) == features.rows else matrix[rows]
+
+    vectors = folded(features.vectors)
+    ranks = folded(features.ranks().mean(axis=0))
     neighbours = features.graph().indices[:, :LINKS] if len(rows) > 1 else np.zeros((1, 1), np.int32)
     spacing = np.square(vectors - vectors[neighbours[:, :3][:, -1]]).sum(axis=1)
     return Space(
@@ -90,9 +94,9 @@ def _build(features: Features) -> Space:
         point,
         counts,
         vectors,
-        features.numeric[distinct],
-        features.sparse[distinct] if features.has_text else None,
-        [_rarities(block.incidence[distinct]) for block in features.blocks if isinstance(block, Tokens)],
+        folded(features.numeric),
+        folded(features.sparse) if features.has_text else None,
+        [_rarities(folded(block.incidence)) for block in features.blocks if isinstance(block, Tokens)],
         neighbours,
         _graph(vectors, neighbours),
         spacing + np.quantile(spacing, 0.1) + 1e-9,

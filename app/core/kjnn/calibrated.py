@@ -20,6 +20,7 @@ from app.core.kjnn.similarity import Space
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 M_THRESHOLD = 0.4
 O_THRESHOLD = 0.17
+_O_AGAINST_M = 0.55
 _USUAL_O_RATE = 0.018
 _HIGHEST_O_RATE = 0.04
 _LEAST_INFORMATION = 0.05
@@ -83,6 +84,7 @@ def _at_own_rate(p_o: Signal) -> Signal:
 
 
 def types_of(p_m: Signal, p_o: Signal) -> NDArray[np.integer]:
-    """The type that is furthest past its threshold, if either is past."""
-    past = np.column_stack([np.ones(len(p_m)), p_m / M_THRESHOLD, p_o / O_THRESHOLD])
-    return np.array([DocumentType.NONE, DocumentType.M, DocumentType.O])[past.argmax(axis=1)]
+    """Type O is the rarer and the harder to be sure of, so it takes less probability, also where both are likely."""
+    is_m = p_m > M_THRESHOLD
+    is_o = (p_o > O_THRESHOLD) & ~(is_m & (p_o < _O_AGAINST_M * p_m))
+    return np.select([is_o, is_m], [DocumentType.O, DocumentType.M], DocumentType.NONE)

@@ -56,7 +56,8 @@ def collect(texts: Sequence[str], folders: Sequence[str]) -> Collection:
             opening = text[start : start + characters]
             distinct[document] = seen.setdefault((" ".join(fold(opening).split()), its_folder), len(seen))
             if len(seen) > len(read):
-                read.append(opening)
+                # To the embedding, capitals are other words, which would make a shouted text look out of place.
+                read.append(opening.lower() if opening.isupper() else opening)
                 first.append(document)
     filed, sizes = np.unique(folder[first], return_counts=True)
     modelled = filed[(filed != NONE) & (sizes >= SMALLEST_FOLDER)]

@@ -18,6 +18,7 @@ from app.core.kjnn.similarity import Space
 
 _VOTE_FLOOR = 0.002
 _USUAL_RATE = 0.04
+_LOWEST_RATE = 0.001
 _FITTED_ON = 10_000
 
 Array = NDArray[np.float64]
@@ -95,7 +96,7 @@ def _blend(scores: Matrix, folder: NDArray[np.int32], leaks: Array) -> tuple[Mat
     start = np.r_[np.full(experts, 0.75), np.zeros(folders), np.log(_USUAL_RATE)]
     precision = np.r_[np.full(experts, 0.5), np.ones(folders), 1]
     # A negative weight could only be fitting the echo of a document's own folder in its neighbours.
-    bounds = [(0, None)] * experts + [(None, None)] * folders + [(np.log(0.001), np.log(0.4))]
+    bounds = [(0, None)] * experts + [(None, None)] * folders + [(np.log(_LOWEST_RATE), np.log(0.4))]
     fitted = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6}).x
     weights, biases = np.split(fitted[:-1].astype(np.float32), [experts])
     return softmax(scores @ weights + biases, axis=1), misfiling(fitted[-1])

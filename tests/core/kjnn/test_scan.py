@@ -157,7 +157,8 @@ def test_a_small_folder_among_large_ones_is_not_condemned():
     texts, folders, _ = made_up(size=200)
     folders[:20] = ["sport"] * 20
     result = scan(texts[:405], folders[:405])
-    assert np.flatnonzero(result.type).tolist() == list(range(20))
+    assert flagged(result, DocumentType.M) == list(range(20))
+    assert (result.trust[400:] > 0.5).all()
 
 
 def test_three_documents():

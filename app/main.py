@@ -1,19 +1,43 @@
 """The web application: every feature's pages and API routes, behind the shared middleware."""
 
-from importlib import import_module
 from importlib.metadata import version
 
 from fastapi import FastAPI
 
+from app.accounts import api as accounts_api
+from app.accounts import pages as accounts_pages
+from app.datasets import api as datasets_api
+from app.datasets import pages as datasets_pages
+from app.home import pages as home_pages
 from app.logs import configure_logs
+from app.questions import api as questions_api
+from app.questions import pages as questions_pages
 from app.resources import resource_folder
+from app.results import api as results_api
+from app.results import pages as results_pages
+from app.samples import pages as samples_pages
+from app.scans import api as scans_api
+from app.scans import pages as scans_pages
+from app.sessions import api as sessions_api
+from app.sessions import pages as sessions_pages
+from app.sessions import review_pages
 from app.web import health, metrics
 from app.web.errors import Problem, handle_errors
 from app.web.security import Guard
 from app.web.static import CachedFiles, CompressPages
 
-API = ["accounts", "datasets", "sessions", "questions", "results", "scans"]
-PAGES = ["accounts", "datasets", "sessions", "results", "questions", "samples", "home", "scans"]
+API = [accounts_api, datasets_api, sessions_api, questions_api, results_api, scans_api]
+PAGES = [
+    home_pages,
+    accounts_pages,
+    datasets_pages,
+    sessions_pages,
+    review_pages,
+    questions_pages,
+    results_pages,
+    scans_pages,
+    samples_pages,
+]
 
 
 def create_app() -> FastAPI:
@@ -34,10 +58,9 @@ def create_app() -> FastAPI:
     app.add_middleware(metrics.Observe)
     app.include_router(health.router, include_in_schema=False)
     app.include_router(metrics.router, prefix="/api/v1", tags=["metrics"])
-    for feature in API:
-        app.include_router(import_module(f"app.{feature}.api").router, prefix="/api/v1", tags=[feature])
-    for feature in PAGES:
-        app.include_router(import_module(f"app.{feature}.pages").router, include_in_schema=False)
-    app.include_router(import_module("app.sessions.review_pages").router, include_in_schema=False)
+    for api in API:
+        app.include_router(api.router, prefix="/api/v1", tags=[api.__name__.split(".")[1]])
+    for pages in PAGES:
+        app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", CachedFiles(directory=resource_folder("static")))
     return app

@@ -1,6 +1,5 @@
 """A dataset's column: its name, its type, and what a sample of its cells was like."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -39,13 +38,8 @@ class DatasetColumn:
     type: ColumnType
     profile: Profile
 
-    def place(self, cell: str) -> float | None:
-        """The share of the column's numbers or dates that lie below this cell's, if it has one."""
-        place = self.places([cell]).item()
-        return None if math.isnan(place) else place
-
     def places(self, cells: Sequence[str]) -> NDArray[np.float64]:
-        """Each cell's place, or NaN. A value that many rows share lies in the middle of them."""
+        """The share of the column that lies below each cell, or NaN. A value that rows share lies in their middle."""
         if not self.profile.quantiles:
             return np.full(len(cells), np.nan)
         quantiles, parsed = np.array(self.profile.quantiles), np.array(_parse(self.type, self.profile, cells))

@@ -19,9 +19,9 @@ OptionalId = Annotated[Id | None, BlankIsNone]
 
 class MethodChoice(BaseModel):
     method: ScanMethod = DEFAULT.method
-    k: int = Field(DEFAULT.k, ge=1, le=MOST_NEIGHBOURS, description="How many nearest documents vote.")
-    j: int = Field(DEFAULT.j, ge=1, le=MOST_NEIGHBOURS, description="How many nearest phrases weigh each vote.")
-    p_star: float = Field(DEFAULT.p_star, gt=0, le=1, description="For kjnn: the share that is not Type O.")
+    k: int = Field(default=DEFAULT.k, ge=1, le=MOST_NEIGHBOURS, description="How many nearest documents vote.")
+    j: int = Field(default=DEFAULT.j, ge=1, le=MOST_NEIGHBOURS, description="How many nearest phrases weigh each vote.")
+    p_star: float = Field(default=DEFAULT.p_star, gt=0, le=1, description="For kjnn: the share that is not Type O.")
 
 
 class NewScan(MethodChoice):
@@ -55,8 +55,12 @@ class Selection(BaseModel):
 
 class NewDecision(BaseModel):
     decision: Decision
-    type: Annotated[Letter | None, BlankIsNone] = Field(None, description="What to accept, if not the scan's type.")
-    folder: str = Field("", max_length=10_000, description="Where to redirect it. A new name means a new folder.")
+    type: Annotated[Letter | None, BlankIsNone] = Field(
+        default=None, description="What to accept, if not the scan's type."
+    )
+    folder: str = Field(
+        default="", max_length=10_000, description="Where to redirect it. A new name means a new folder."
+    )
 
 
 class NewVerification(Team):

@@ -12,6 +12,12 @@ def note_evidence(db: Db, session: Session, *, step_now: bool = False) -> None:
         request_step(db, session)
 
 
+def prompt_simulated_annotators(db: Db, session: Session) -> None:
+    """Call this when a sample session's questions or its team have changed."""
+    if session.sample and session.open_questions:
+        enqueue(db, Job.SIMULATED_VOTES, session.id)
+
+
 def request_step(db: Db, session: Session) -> None:
     """Make sure that a step reads all the evidence so far. One that is under way finds this out when it commits."""
     session.evidence_due = session.evidence

@@ -12,6 +12,7 @@ from app.errors import NotFound, Refused
 from app.questions import queue, review
 from app.sessions.forms import Team
 from app.sessions.models import Member, Session
+from app.sessions.stepping import prompt_simulated_annotators
 
 
 def members(db: Db, session_id: int) -> Sequence[Member]:
@@ -26,13 +27,14 @@ def uninvited(db: Db, session_id: int) -> list[User]:
 
 
 def add(db: Db, session_id: int, team: Team) -> None:
-    find(db, Session, session_id, lock=True)
+    session = find(db, Session, session_id, lock=True)
     users = [find(db, User, user_id) for user_id in team.annotators]
     users += [accounts.named(db, name) or accounts.add_user(db, name, Role.ANNOTATOR) for name in team.new_annotators]
     for user in users:
         if not user.active:
             raise Refused(f"{user.name} is deactivated, so cannot annotate.")
         db.merge(Member(session_id=session_id, user_id=user.id, removed=False))
+    prompt_simulated_annotators(db, session)
 
 
 def remove(db: Db, session_id: int, user_id: int) -> None:
@@ -45,7 +47,9 @@ def remove(db: Db, session_id: int, user_id: int) -> None:
 
 
 def set_aside(db: Db, session_id: int, user_id: int, aside: bool) -> None:
-    review.set_aside(db, *_locked(db, session_id, user_id), aside)
+    session, member = _locked(db, session_id, user_id)
+    review.set_aside(db, session, member, aside)
+    prompt_simulated_annotators(db, session)
 
 
 def check_size(db: Db, session: Session) -> None:

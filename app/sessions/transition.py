@@ -17,6 +17,7 @@ from app.jobs import Job, enqueue
 from app.questions import rounds
 from app.sessions import kinds, snapshots
 from app.sessions.models import Session, SessionKind, Snapshot, Subject, Transition
+from app.sessions.stepping import prompt_simulated_annotators
 
 
 @dataclass(frozen=True)
@@ -94,8 +95,7 @@ def commit(found: Reading, outcome: Outcome) -> None:
         session.computing = _steps_again(session, outcome)
         if session.computing:
             enqueue(db, Job.STEP, session.id)
-        if session.sample and session.open_questions:
-            enqueue(db, Job.SIMULATED_VOTES, session.id)
+        prompt_simulated_annotators(db, session)
 
 
 def _count_seen(evidence: Evidence, outcome: Outcome) -> int:

@@ -72,7 +72,9 @@ def test_stored_rows_can_be_loaded_looked_up_and_searched(dataset_id, tmp_path):
         assert service.search(db, dataset_id, 'STRASSE "', order, 4) == [n for n in order if n % 1000 == 7][:4]
         assert service.search(db, dataset_id, '","', order, 4) == []
     price = dataset.columns[1]
-    assert [price.place(cell) for cell in ("-3", "48,5", "1.000", "n/a")] == [0, pytest.approx(0.5, abs=0.03), 1, None]
+    assert price.places(["-3", "48,5", "1.000", "n/a"]) == pytest.approx(
+        [0, 0.5, 1, float("nan")], abs=0.03, nan_ok=True
+    )
 
 
 def test_a_killed_import_shows_no_rows_and_then_carries_on(dataset_id, monkeypatch):

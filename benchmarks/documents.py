@@ -8,8 +8,10 @@ Each scan has a process of its own, so its CPU time includes the imports.
 """
 
 import argparse
+import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +36,9 @@ def by_outsift(corpus: Corpus, settings: ScanSettings) -> Findings:
 
 def by_cleanlab(corpus: Corpus) -> Findings:
     """As in its text tutorial: out-of-sample logistic regression on sentence embeddings, then Datalab."""
+    import pyarrow
     from cleanlab import Datalab
+    from datasets import Dataset
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import cross_val_predict
 
@@ -42,8 +46,11 @@ def by_cleanlab(corpus: Corpus) -> Findings:
 
     features = load_encoder(MINILM)(corpus.texts)
     predicted = cross_val_predict(LogisticRegression(max_iter=400), features, corpus.folders, method="predict_proba")
-    lab = Datalab({"folder": corpus.folders}, label_name="folder", verbosity=0)
-    lab.find_issues(pred_probs=predicted, features=features, issue_types={"label": {}, "outlier": {}})
+    # Left to make a fingerprint of its own, datasets 5.2 fails to pickle the table.
+    labels = Dataset(pyarrow.table({"folder": corpus.folders}), fingerprint="corpus")
+    lab = Datalab(labels, label_name="folder", verbosity=0)
+    with redirect_stdout(sys.stderr):  # It reports its progress, which must stay out of the table.
+        lab.find_issues(pred_probs=predicted, features=features, issue_types={"label": {}, "outlier": {}})
     issues = {name: column.to_numpy() for name, column in lab.get_issues().items()}
     types = np.select([issues["is_outlier_issue"], issues["is_label_issue"]], [DocumentType.O, DocumentType.M])
     return types, -issues["label_score"], -issues["outlier_score"]

@@ -29,7 +29,7 @@ Weights = Mapping[str, float]
 
 
 def judge_calibrated(space: Space, folder: NDArray[np.int32]) -> Judgement:
-    """A document without a folder, or in a collection without two distinct folders, is judged by its isolation alone."""
+    """A document without a folder, or among folders that are all alike, is judged by its isolation alone."""
     weights = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
     signals, filed, folders = isolation_signals(space), folder != NONE, int(folder.max()) + 1
     p_o, p_m = probability(signals, weights["O alone"]), np.zeros(len(folder))

@@ -49,7 +49,8 @@ def collect(texts: Sequence[str], folders: Sequence[str]) -> Collection:
     _refuse_if_too_large(len(texts), len(names))
     characters = _characters_to_read(texts)
     seen: dict[tuple[str, int], int] = {}
-    distinct, read, first = np.full(len(texts), NONE, np.int32), [], []
+    read: list[str] = []
+    distinct, first = np.full(len(texts), NONE, np.int32), []
     for document, (text, its_folder) in enumerate(zip(texts, folder.tolist(), strict=True)):
         start = next(word_spans(text), ("", NONE))[1]
         if start != NONE:

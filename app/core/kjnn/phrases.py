@@ -42,7 +42,8 @@ def mine_phrases(texts: Sequence[str]) -> Phrases:
     sequence = term_of[written]
     frequency = np.bincount(sequence)
     free = telling[sequence]
-    names, integrities, documents, columns = [], [], [], []
+    names: list[str] = []
+    integrities, documents, columns = [], [], []
     for length in range(_LONGEST, 0, -1):
         starts = np.flatnonzero(free)
         for offset in range(1, length):

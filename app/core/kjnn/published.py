@@ -78,4 +78,4 @@ def decide(scores: Matrix, folder: NDArray[np.int32], p_star: float, near: Neare
 
 def _by_similarity(found: Neighbours) -> Nearest:
     """S = (1 + cos) / 2, from the distances between unit vectors."""
-    return Nearest(found.indices, 1 - found.distances**2 / 4)
+    return Nearest(found.indices, (1 - found.distances**2 / 4).astype(np.float32))

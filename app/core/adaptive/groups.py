@@ -78,13 +78,10 @@ def membership(groups: Sequence[Group], points: int) -> NDArray[np.intp]:
 def merging_weight(reading: Reading, shown: Sequence[Shown], points: int) -> float:
     """The weight of votes that merges two groups: less where most kinds have proved alike, and three votes at most."""
     kind_of = {point: kind.id for kind in shown for point in kind.examples if kind.initial and kind.belongs}
-    across = [
-        w > 0 for (a, b), w in reading.weights.items() if a in kind_of and kind_of.get(b, kind_of[a]) != kind_of[a]
-    ]
-    across = across[
-        : len({*kind_of.values()})
-    ]  # Only the first boxes count, or merges would come and go with the rate.
-    usual = math.log((sum(across) + 1) / (len(across) - sum(across) + 1))
+    across = [(a, b) for a, b in reading.weights if a in kind_of and b in kind_of and kind_of[a] != kind_of[b]]
+    # Only the first boxes count, or merges would come and go with the rate.
+    alike = [reading.weights[key] > 0 for key in across[: len(set(kind_of.values()))]]
+    usual = math.log((alike.count(True) + 1) / (alike.count(False) + 1))
     return min(max(STAKE * math.log(points) - usual, 1.0), 2.9 * reading.vote)
 
 
@@ -103,12 +100,12 @@ def find_groups(reading: Reading, shown: Sequence[Shown], points: int) -> list[G
     typicality = {point: place for place, point in enumerate(examples)}
     groups = []
     for cluster in clusters:
+        if len(cluster) == 1 and cluster[0] not in examples:
+            continue
         anchor, *rest = sorted(cluster, key=lambda point: (-support[point], typicality.get(point, len(examples))))
         members = [anchor, *(point for point in rest if support[point] > 0)]
         group = Group(members, [point for point in rest if support[point] <= 0])
-        group.shown = (
-            [kind for kind in shown if not set(kind.examples).isdisjoint(members)] if rest or anchor in examples else []
-        )
+        group.shown = [kind for kind in shown if not set(kind.examples).isdisjoint(members)]
         # One point can be a kind by itself where the admin saw it as several equal rows.
         if rest or any(map(group.has_most_of, group.shown)):
             groups.append(_judge(group))
@@ -127,7 +124,9 @@ def explained(kind: Shown, groups: Sequence[Group]) -> bool:
 
 
 def _with_presumptions(reading: Reading, shown: Sequence[Shown], merging: float) -> dict[Pair, float]:
-    weights = dict(reading.weights)
+    # Among equals the older pair goes first. A member that is the target for second tries, with rows that its group
+    # has refused, would otherwise gather them and split off.
+    weights = {key: weight * (1 + 1e-3 / place) for place, (key, weight) in enumerate(reading.weights.items(), 1)}
     if merging < 0.7 * reading.vote:
         # Where most kinds prove alike, a merge stands while the deciding vote is awaited.
         examples = {point for kind in shown for point in kind.examples}

@@ -10,7 +10,7 @@ from app.core.adaptive.space import Floats, Mask
 from app.core.step import Question
 
 RIVALS = 2
-"""A group is told apart from this many of the nearest others."""
+"""A group that annotators found is told apart from this many of the nearest; one that belongs, from the nearest."""
 MOST_BOXES = 4
 """Two groups whose votes stay inconclusive after this many boxes are left apart."""
 HOPE = 5.0
@@ -74,7 +74,7 @@ def _promise(now: Situation) -> tuple[Floats, Mask]:
     short = merging_weight(now.reading, now.shown, len(now.space)) - between
     doubtful = possible & ~unmet & (met < MOST_BOXES) & ((between > 0) | (short < HOPE))
     # Kinds that the admin refused need no merging, unless annotators found them and the admin may be spared one.
-    near = unmet & (rank < RIVALS) & (now.belongs | ~shown)[:, None]
+    near = unmet & (rank < np.where(shown, now.belongs, RIVALS)[:, None])
     return doubtful + unmet / (1 + np.minimum(rank, rank.T)), doubtful | near | near.T
 
 

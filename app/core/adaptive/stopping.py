@@ -15,7 +15,7 @@ from app.core.step import Tally
 
 GAIN = 0.04
 """The search goes on while, at its present pace, as many questions again would add this much to F1."""
-PATIENCE = 1.3
+PATIENCE = 1.15
 """Times the root of the number of points: how many of the latest ones asked about are looked back on."""
 UNSUSPECTED = 0.1
 NOVELTY = 2.0

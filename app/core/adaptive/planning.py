@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from app.core.adaptive.belief import SURE
 from app.core.adaptive.situation import Situation
 from app.core.adaptive.space import Floats, Mask, Points
 from app.core.step import Question
@@ -16,6 +17,7 @@ CROWDING = 0.3
 """What is left of a point's worth once a neighbour is in the same round, whose answer will tell of both."""
 SWAY = 2.0
 """A point that people have begun on is worth more than its own verdict, as the learners will take it for a lesson."""
+BESIDE = 2
 COMPULSORY = 100.0
 MOST_BOXES = 3
 """How often a point may be set against one group, each time against another member."""
@@ -35,8 +37,7 @@ class Shortlist:
 
     def __init__(self, now: Situation, boxes: int, scouted: Collection[int], taken: Collection[int]) -> None:
         self.now = now
-        self._owed = _begun(now) | now.unchecked
-        doubt = _doubt(now)
+        doubt, self._owed = _doubt(now)
         doubt[list(taken)] = 0
         points = self._choose(doubt, boxes, scouted)
         worth = doubt[points, None] * _openings(now, points)
@@ -111,21 +112,22 @@ class Shortlist:
                 yield Offer(Question(point, options), (point,), total, total * self._owed[point])
 
 
-def _begun(now: Situation) -> Mask:
-    """The points that annotators have seen, or that the admin has refused among a kind's examples."""
-    return now.asked | (now.belief.evidence > 0)
-
-
-def _doubt(now: Situation) -> Floats:
-    """The rows that each point's verdict is expected to get wrong."""
+def _doubt(now: Situation) -> tuple[Floats, Mask]:
+    """The rows that each point's verdict is expected to get wrong, and the points owed an answer after the search."""
     belief = now.belief
     doubt = belief.doubt * now.space.counts
     # Looks count for nothing where refusals are all there is: the learners may only be echoing a false outlier.
     unproven = (belief.evidence > 0) * expit(-belief.evidence - 0.5)
-    doubt = np.where(_begun(now), SWAY * np.maximum(doubt, unproven), doubt)
+    begun = now.asked | (belief.evidence > 0)
+    doubt = np.where(begun, SWAY * np.maximum(doubt, unproven), doubt)
+    # A handful of outliers teaches the learners too little to clear their closest neighbours unseen.
+    beside = np.zeros(len(doubt), bool)
+    beside[now.space.neighbours[belief.evidence > SURE, :BESIDE]] = True
+    beside &= ~begun & ~belief.flagged
+    doubt[beside] = np.maximum(doubt[beside], 1 / max(now.outliers, 10))
     doubt[now.unchecked] = COMPULSORY
     doubt[now.waiting | belief.deferred] = 0
-    return doubt
+    return doubt, begun | beside | now.unchecked
 
 
 def _openings(now: Situation, points: Points) -> Floats:

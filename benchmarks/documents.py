@@ -49,8 +49,9 @@ def by_cleanlab(corpus: Corpus) -> Findings:
     # Left to make a fingerprint of its own, datasets 5.2 fails to pickle the table.
     labels = Dataset(pyarrow.table({"folder": corpus.folders}), fingerprint="corpus")
     lab = Datalab(labels, label_name="folder", verbosity=0)
+    in_process = {"clean_learning_kwargs": {"find_label_issues_kwargs": {"n_jobs": 1}}}
     with redirect_stdout(sys.stderr):  # It reports its progress, which must stay out of the table.
-        lab.find_issues(pred_probs=predicted, features=features, issue_types={"label": {}, "outlier": {}})
+        lab.find_issues(pred_probs=predicted, features=features, issue_types={"label": in_process, "outlier": {}})
     issues = {name: column.to_numpy() for name, column in lab.get_issues().items()}
     types = np.select([issues["is_outlier_issue"], issues["is_label_issue"]], [DocumentType.O, DocumentType.M])
     return types, -issues["label_score"], -issues["outlier_score"]

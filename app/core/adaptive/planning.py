@@ -120,11 +120,11 @@ def _doubt(now: Situation) -> tuple[Floats, Mask]:
     unproven = (belief.evidence > 0) * expit(-belief.evidence - 0.5)
     begun = now.asked | (belief.evidence > 0)
     doubt = np.where(begun, SWAY * np.maximum(doubt, unproven), doubt)
-    # A handful of outliers teaches the learners too little to clear their closest neighbours unseen.
-    beside = np.zeros(len(doubt), bool)
+    # A handful of outliers teaches the learners too little to flag others, or clear their closest neighbours, unseen.
+    beside = belief.flagged
     beside[now.space.neighbours[belief.evidence > SURE, :BESIDE]] = True
-    beside &= ~begun & ~belief.flagged
-    doubt[beside] = np.maximum(doubt[beside], 1 / max(now.outliers, 10))
+    beside &= ~begun
+    doubt[beside] = np.maximum(doubt[beside], 0.8 / max(now.outliers, 8))
     doubt[now.unchecked] = COMPULSORY
     doubt[now.waiting | belief.deferred] = 0
     return doubt, begun | beside | now.unchecked

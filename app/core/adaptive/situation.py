@@ -60,14 +60,18 @@ class Situation:
         return int(self.space.counts[self.belief.flagged].sum())
 
     @cached_property
+    def eliminated(self) -> Mask:
+        """The points that h groups that belong have refused, or all of them if there are fewer."""
+        return self.belief.refusals >= min(self.settings.h, max(1, self.belongs.sum()))
+
+    @cached_property
     def checked(self) -> Mask:
         """The points whose verdict annotators' votes bear out."""
         belief = self.belief
         vouched = (belief.ticks[:, self.belongs] > 0).any(axis=1) & (belief.evidence < -1)
         matched = (belief.ticks[:, ~self.belongs] > 0).any(axis=1)
         refused = ((belief.refusals > 0) | matched) & (belief.evidence > 1)
-        eliminated = belief.refusals >= min(self.settings.h, max(1, self.belongs.sum()))
-        return np.where(belief.flagged, refused | eliminated, vouched)
+        return np.where(belief.flagged, refused | self.eliminated, vouched)
 
     @cached_property
     def unchecked(self) -> Mask:

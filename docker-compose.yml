@@ -6,12 +6,13 @@ x-outsift: &outsift
   depends_on:
     postgres:
       condition: service_healthy
+  env_file:
+    - path: .env # any OUTSIFT_* setting
+      required: false
   environment:
     OUTSIFT_DATABASE_URL: postgresql://outsift@postgres/outsift
     # Apart from the URL, so that the password may hold any character.
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
-    OUTSIFT_BASE_URL: ${OUTSIFT_BASE_URL:-}
-    OUTSIFT_TRUSTED_PROXIES: ${OUTSIFT_TRUSTED_PROXIES:-}
 
 services:
   postgres:

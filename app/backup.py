@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import REGCLASS
 
 from app import jobs, schema
 from app.accounts.models import User
@@ -24,6 +25,7 @@ _JOBS = sa.Table(
     sa.Column("job", sa.Text),
     sa.Column("id", sa.Integer),
 )
+_SQLITE_IDS = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
 _NOT_DATA = {_JOBS.name, Worker.__tablename__, "alembic_version"}
 _BATCH_BYTES = 2**22
 
@@ -113,9 +115,24 @@ def _copy(names: list[str], source: sa.Connection, target: sa.Connection) -> Non
         query = sa.select(*columns).execution_options(yield_per=_batch_size(source, old))
         for batch in source.execute(query).partitions():
             target.execute(new.insert(), [row._asdict() for row in batch])
-        if target.dialect.name == "postgresql" and (key := new.autoincrement_column) is not None:
-            sequence = sa.func.pg_get_serial_sequence(name, key.name)
-            target.execute(sa.select(sa.func.setval(sequence, sa.func.max(key))))
+        if new.autoincrement_column is not None:
+            _carry_last_id(new.autoincrement_column, source, target)
+
+
+def _carry_last_id(key: sa.Column[int], source: sa.Connection, target: sa.Connection) -> None:
+    """The id of something deleted must not come back, or an old link would open different data."""
+    name, sequence = key.table.name, sa.func.pg_get_serial_sequence(key.table.name, key.name)
+    if source.dialect.name == "postgresql":
+        issued = source.scalar(sa.select(sa.func.pg_sequence_last_value(sa.cast(sequence, REGCLASS))))
+    else:
+        issued = source.scalar(sa.select(_SQLITE_IDS.c.seq).filter_by(name=name))
+    if not (last := max(issued or 0, target.scalar(sa.select(sa.func.max(key))) or 0)):
+        return
+    if target.dialect.name == "postgresql":
+        target.execute(sa.select(sa.func.setval(sequence, last)))
+    else:
+        target.execute(_SQLITE_IDS.delete().filter_by(name=name))
+        target.execute(_SQLITE_IDS.insert().values(name=name, seq=last))
 
 
 def _batch_size(source: sa.Connection, table: sa.Table) -> int:

@@ -77,7 +77,7 @@ def scan(
     folder_column: Annotated[str | None, typer.Option(help="Guessed if left out.")] = None,
     method: Literal["calibrated", "kjnn"] = "calibrated",
     k: Annotated[int | None, typer.Option(help="How many nearest documents vote.")] = None,
-    j: Annotated[int | None, typer.Option(help="How many nearest phrases weigh each vote.")] = None,
+    j: Annotated[int | None, typer.Option(help="For kjnn: how many nearest phrases weigh each vote.")] = None,
     p_star: Annotated[float | None, typer.Option(help="For kjnn: the share that is not Type O.")] = None,
 ) -> None:
     """Find misfiled and out-of-place documents, with no server. A terminal gets a table of them, and a pipe CSV."""

@@ -130,7 +130,7 @@ def writing() -> Iterator[Db]:
 
 
 @cache
-def _by_key(model: type[Base], lock: bool) -> sa.Select[Base]:
+def _by_key(model: type[Base], lock: bool) -> sa.Select[Any]:
     query = sa.select(model).where(
         *(column == sa.bindparam(f"key{i}") for i, column in enumerate(model.__mapper__.primary_key))
     )

@@ -13,6 +13,7 @@ from app.core.step import MethodSettings
 from app.core.table import Table
 from app.datasets.reading.files import read_table
 from app.datasets.reading.source import Layout, ReadError
+from app.datasets.service import limits
 from app.errors import Refused
 
 _FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
@@ -71,7 +72,7 @@ def _means(results: list[Result]) -> list[str]:
 
 def _read(path: Path, layout: Layout) -> Table:
     try:
-        return read_table(path, layout)
+        return read_table(path, layout, limits())
     except ReadError as error:
         raise Refused(str(error) if str(path) in str(error) else f"{path}: {error}") from None
 

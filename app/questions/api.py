@@ -29,6 +29,11 @@ class Stored(BaseModel):
     id: int
 
 
+def _json(reply: BaseModel) -> Response:
+    """For the two routes of every answer. FastAPI would check a returned model again, in another thread."""
+    return Response(reply.model_dump_json(), media_type="application/json")
+
+
 def _shown(db: Db, handed: service.Handed) -> QuestionOut:
     cells = datasets.rows_at(db, handed.session.dataset_id, [handed.target, *handed.options])
     for values, hidden in product(cells.values(), handed.session.hidden_columns):
@@ -38,19 +43,19 @@ def _shown(db: Db, handed: service.Handed) -> QuestionOut:
 
 
 @router.post("/sessions/{session_id}/next", response_model=QuestionOut, responses={204: {"description": "Nothing now"}})
-def next_question(user: SignedIn, session_id: Id) -> QuestionOut | Response:
+def next_question(user: SignedIn, session_id: Id) -> Response:
     """Hold a place on a question. The same one comes back until it is answered or skipped, or the hold runs out."""
     with writing() as db:
         handed = service.next_question(db, user, session_id)
-        return _shown(db, handed) if handed else Response(status_code=204)
+        return _json(_shown(db, handed)) if handed else Response(status_code=204)
 
 
-@router.post("/questions/{question_id}/answer")
-def answer(user: SignedIn, question_id: Id, ticks: Ticks) -> Stored:
+@router.post("/questions/{question_id}/answer", response_model=Stored)
+def answer(user: SignedIn, question_id: Id, ticks: Ticks) -> Response:
     """200 means durably stored. A repeat replaces the earlier answer; 409 means that it is no longer wanted."""
     with writing() as db:
         service.answer(db, user, question_id, ticks.same)
-    return Stored(id=question_id)
+    return _json(Stored(id=question_id))
 
 
 @router.post("/questions/{question_id}/skip")

@@ -125,10 +125,12 @@ def comparisons(db: Db, session: Session, rows: Collection[int] | None = None) -
     sides = []
     for row, other in ((PairLabel.target, PairLabel.option), (PairLabel.option, PairLabel.target)):
         votes = (PairLabel.same, PairLabel.ticks, PairLabel.answers, PairLabel.by_admin)
-        side = select(row, PairLabel.question_id, other, *votes).where(PairLabel.session_id == session.id)
+        side = select(row, PairLabel.question_id, other.label("other"), *votes).where(
+            PairLabel.session_id == session.id
+        )
         sides.append(side if rows is None else side.where(row.in_(rows)))
     found: dict[int, list[Comparison]] = defaultdict(list)
-    for label in db.execute(union_all(*sides).order_by("question_id")):
+    for label in db.execute(union_all(*sides).order_by("question_id", "other")):
         found[label[0]].append(Comparison(*label[1:]))
     return found
 

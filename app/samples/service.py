@@ -59,7 +59,7 @@ def start_scan(db: Db, dataset_id: int) -> Scan:
     """A repeat gives the same scan."""
     dataset = _sample_dataset(db, dataset_id, collection.NAME)
     started = db.scalar(select(Scan).filter_by(dataset_id=dataset.id))
-    new = NewScan.model_validate({"dataset_id": dataset.id, "text_column": "text", "folder_column": "folder"})
+    new = NewScan(dataset_id=dataset.id, text_column="text", folder_column="folder")
     return started or scans.create(db, new)
 
 

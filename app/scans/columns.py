@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from app.core.features.words import words
 from app.core.table import Column, ColumnType
+from app.datasets.reading.documents import FIRST_LEVEL
 from app.errors import Refused
 
 _SAMPLE = 100
@@ -19,8 +20,19 @@ def guess(sample: Sequence[Column], text: str | None = None, folder: str | None 
     if len(sample) < 2:
         raise Refused("A scan needs a column of text and a column of folders, and this table has only one column.")
     text = text or max((column for column in sample if column.name != folder), key=_fit_as_text).name
-    folder = folder or max((column for column in sample if column.name != text), key=_fit_as_folder).name
+    others = [column for column in sample if column.name != text]
+    if not folder:
+        best = max(others, key=_fit_as_folder)
+        has_first_level = any(column.name == FIRST_LEVEL for column in others)
+        folder = FIRST_LEVEL if has_first_level and _subfolders_are_no_topics(best.cells) else best.name
     return text, folder
+
+
+def _subfolders_are_no_topics(paths: Sequence[str]) -> bool:
+    """As when each holds a document or two, or the same names, such as years, recur in different folders."""
+    folders = set(paths)
+    below = [path.partition("/")[2] for path in folders if "/" in path]
+    return len(folders) > len(paths) / 2 or len(set(below)) <= len(below) / 2
 
 
 def check(names: Sequence[str], text: str, folder: str) -> None:

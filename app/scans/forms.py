@@ -20,7 +20,7 @@ OptionalId = Annotated[Id | None, BlankIsNone]
 class MethodChoice(BaseModel):
     method: ScanMethod = DEFAULT.method
     k: int = Field(default=DEFAULT.k, ge=1, le=MOST_NEIGHBOURS, description="How many nearest documents vote.")
-    j: int = Field(default=DEFAULT.j, ge=1, le=MOST_NEIGHBOURS, description="How many nearest phrases weigh each vote.")
+    j: int = Field(default=DEFAULT.j, ge=1, le=MOST_NEIGHBOURS, description="For kjnn: the phrases in each vote.")
     p_star: float = Field(default=DEFAULT.p_star, gt=0, le=1, description="For kjnn: the share that is not Type O.")
 
 

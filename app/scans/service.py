@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
+from app.core.kjnn.limits import refuse_if_too_large
+from app.core.kjnn.result import ScanError
 from app.core.table import Column
 from app.datasets import service as datasets
 from app.datasets.models import Dataset
 from app.datasets.rows import rows_at
 from app.db import Db, find
-from app.errors import Conflict
+from app.errors import Conflict, TooLarge
 from app.jobs import Job, enqueue
 from app.scans import columns
 from app.scans.forms import NewScan
@@ -28,6 +30,10 @@ def guess_columns(db: Db, dataset: Dataset) -> tuple[str, str]:
 def create(db: Db, new: NewScan) -> Scan:
     dataset = datasets.use(db, new.dataset_id)
     columns.check(dataset.names, new.text_column, new.folder_column)
+    try:
+        refuse_if_too_large(dataset.rows)
+    except ScanError as error:
+        raise TooLarge(str(error)) from None
     scan = Scan(**new.model_dump(exclude={"name"}), name=new.name or dataset.name, documents=dataset.rows)
     db.add(scan)
     db.flush()

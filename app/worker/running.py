@@ -67,8 +67,8 @@ def run(job: Job, id: int, failure: str | None = None) -> None:
             )
             # While the database is out, the failure cannot be recorded either, so a job outlasts any outage.
             hopeless = outcome.ending is Ending.ERROR or crashes >= MAX_CRASHES or faults >= MAX_FAULTS
-            if hopeless and process.call(job.value, "fail", id, message).ending is not Ending.PASSING_FAULT:
+            if hopeless and process.call(job.value, "fail", id, message).ending in (Ending.DONE, Ending.ERROR):
                 log.error("job failed", job=job.name, id=id, cause=message)
                 return
             log.warning("job interrupted; trying again", job=job.name, id=id, cause=outcome.message or "a crash")
-            time.sleep(min(faults + hopeless, _LONGEST_WAIT_SECONDS))
+            time.sleep(min(faults + max(0, crashes - 1) + hopeless, _LONGEST_WAIT_SECONDS))

@@ -17,7 +17,7 @@ def table(rows: int) -> tuple[bytes, list[str], set[str]]:
     """A catalogue's CSV, each row's kind, and the kinds that do not belong."""
     made, truth = catalogue(rows, SEED)
     content = as_csv([column.name for column in made.columns], zip(*(c.cells for c in made.columns), strict=True))
-    return content, list(truth.kinds), {truth.kinds[row] for row in np.flatnonzero(truth.outliers)}
+    return content, list(truth.kinds), {truth.kinds[row] for row in np.flatnonzero(truth.outliers).tolist()}
 
 
 def collection(documents: int) -> bytes:

@@ -6,8 +6,10 @@ import pypdf
 import pytest
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from app.datasets.reading.files import read_table
+from app.core.table import Column
+from app.datasets.reading.files import open_path, read_table
 from app.datasets.reading.source import Limits, ReadError
+from app.scans.columns import guess
 from tests.datasets.files import as_zip, read
 
 
@@ -56,8 +58,9 @@ def test_every_type_of_document_gives_its_text_and_folder():
         "__MACOSX/all/a/._1.txt": "\0",
     }
     source, rows = read(as_zip(files))
-    assert (source.names, source.unreadable) == (["path", "folder", "text"], [])
-    assert rows == [
+    assert (source.names, source.unreadable) == (["path", "folder", "text", "top_folder"], [])
+    assert [row[3] for row in rows] == [*"aaabbb", "(top level)"]
+    assert [row[:3] for row in rows] == [
         ["all/a/1.txt", "a", "Le café est très bon à Noël"],
         ["all/a/2.MD", "a", "# Title"],
         ["all/a/3.txt", "a", ""],
@@ -66,6 +69,49 @@ def test_every_type_of_document_gives_its_text_and_folder():
         ["all/b/c/1.docx", "b/c", "Minutes\nIn a table"],
         ["all/top.pdf", "(top level)", "An invoice"],
     ]
+
+
+def test_no_text_is_lost_to_tracked_changes_a_declared_charset_a_blank_part_or_an_owner_password():
+    document = docx.Document()
+    paragraph = document.add_paragraph("Start")
+    inserted = docx.oxml.OxmlElement("w:ins")
+    inserted.append(paragraph.add_run(" and more").element)
+    paragraph._p.append(inserted)
+    document.save(tracked := io.BytesIO())
+    message = EmailMessage()
+    message.set_content(" ")
+    message.add_alternative("<p>Only here</p>", subtype="html")
+    writer = pypdf.PdfWriter(clone_from=io.BytesIO(pdf("No editing")))
+    writer.encrypt("", "owner", algorithm="AES-256")
+    writer.write(restricted := io.BytesIO())
+    files = {
+        "1.docx": tracked.getvalue(),
+        "2.html": '<meta charset="windows-1250"><p>Łódź</p>'.encode("cp1250"),
+        "3.eml": message.as_bytes(),
+        "4.pdf": restricted.getvalue(),
+    }
+    assert [row[2] for row in read(as_zip(files))[1]] == ["Start and more", "Łódź", "Only here", "No editing"]
+
+
+@pytest.mark.parametrize(
+    ("subfolder", "column"),
+    [
+        (lambda top, n: 2020 + n % 3, "top_folder"),
+        (lambda top, n: f"{top}{n}", "top_folder"),
+        (lambda top, n: f"{top}{n % 3}", "folder"),
+    ],
+)
+def test_years_and_cases_are_not_proposed_as_folders_but_subtopics_are(subfolder, column):
+    source, rows = read(as_zip({f"{top}/{subfolder(top, n)}/{n}.txt": "x" for top in "abc" for n in range(30)}))
+    assert guess(list(map(Column, source.names, source.types, zip(*rows, strict=True)))) == ("text", column)
+
+
+def test_a_linked_folder_is_listed_as_left_out(tmp_path):
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a/1.txt").write_text("One")
+    (tmp_path / "b").symlink_to(tmp_path / "a")
+    with open_path(tmp_path) as source:
+        assert (len(list(source.rows)), source.unreadable) == (1, [("b", "Links to folders are not followed.")])
 
 
 def test_unreadable_files_are_listed_and_the_rest_go_on():

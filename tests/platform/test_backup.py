@@ -72,6 +72,15 @@ def test_unfinished_jobs_are_restored_in_place_of_the_present_ones(database, tmp
         assert jobs.unfinished(db) == [(jobs.Job.IMPORT, 7)]
 
 
+def test_the_id_of_something_deleted_does_not_come_back_after_a_restore(database, tmp_path):
+    with writing() as db:
+        db.delete(deleted := service.add_user(db, "Ada", Role.ADMIN))
+    backup.back_up(tmp_path / "backup")
+    backup.restore(tmp_path / "backup", replace=True)
+    with writing() as db:
+        assert service.add_user(db, "Ben", Role.ADMIN).id > deleted.id
+
+
 def test_a_backup_is_of_one_instant(database, tmp_path, monkeypatch):
     copy = backup._copy
 

@@ -33,7 +33,7 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
     # A withdrawn question stays if somebody holds it, so it still counts against the budget.
     ask = _round(job)[: questions_left(settings, evidence)]
     if not ask:
-        note_lull(memory, tallies)  # type: ignore[arg-type]  # It uses only `lulls` and `lull`.
+        note_lull(memory, tallies)
 
     answered = not ask and all(tally.closed for tally in tallies)
     kinds, verdicts = job.report(answered)

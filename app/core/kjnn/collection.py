@@ -9,11 +9,9 @@ from numpy.typing import NDArray
 
 from app.core.features.embedding import MAX_CHARACTERS
 from app.core.features.words import fold, name_key, word_spans
-from app.core.kjnn.result import NONE, ScanError
+from app.core.kjnn.limits import refuse_if_too_large
+from app.core.kjnn.result import NONE
 
-MAX_DOCUMENTS = 250_000
-MAX_FOLDERS = 1000
-MAX_DOCUMENTS_TIMES_FOLDERS = 40_000_000
 SMALLEST_FOLDER = 3
 _CHARACTERS_IN_ALL = 120_000_000
 
@@ -46,7 +44,7 @@ class Collection:
 
 def collect(texts: Sequence[str], folders: Sequence[str]) -> Collection:
     names, folder = _number_folders(folders)
-    _refuse_if_too_large(len(texts), len(names))
+    refuse_if_too_large(len(texts), len(names))
     characters = _characters_to_read(texts)
     seen: dict[tuple[str, int], int] = {}
     read: list[str] = []
@@ -75,19 +73,6 @@ def _number_folders(cells: Sequence[str]) -> tuple[list[str], NDArray[np.int32]]
     names = sorted(spellings.values())
     number = {name_key(name): index for index, name in enumerate(names)}
     return names, np.array([number.get(keys[cell], NONE) for cell in cells], np.int32)
-
-
-def _refuse_if_too_large(documents: int, folders: int) -> None:
-    if documents > MAX_DOCUMENTS:
-        raise ScanError(
-            f"A scan takes at most {MAX_DOCUMENTS:,} documents, and there are {documents:,}. Scan in parts."
-        )
-    most = min(MAX_FOLDERS, MAX_DOCUMENTS_TIMES_FOLDERS // max(documents, 1))
-    if folders > most:
-        raise ScanError(
-            f"A scan of {documents:,} documents takes at most {most:,} folders, and there are {folders:,}. "
-            "Check that the folder column is the right one, or scan in parts."
-        )
 
 
 def _characters_to_read(texts: Sequence[str]) -> int:

@@ -7,6 +7,7 @@ import logging
 import re
 import zipfile
 from collections.abc import Callable
+from typing import Any
 
 from app.datasets.reading.source import MEGABYTE, ReadError
 from app.datasets.reading.text import detect_encoding
@@ -24,14 +25,10 @@ def _plain(content: bytes) -> str:
     return content.decode(detect_encoding(content), "replace").removeprefix("\ufeff")
 
 
-def _html(content: bytes) -> str:
-    return _without_markup(_plain(content))
-
-
-def _without_markup(markup: str) -> str:
+def _html(markup: str | bytes) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
-    page = LexborHTMLParser(markup)
+    page = LexborHTMLParser(markup, encoding=True)
     page.strip_tags(["script", "style", "noscript", "template", "nav", "svg"])
     for block in page.css(_BLOCKS):
         block.insert_before("\n")
@@ -41,12 +38,14 @@ def _without_markup(markup: str) -> str:
 
 def _email(content: bytes) -> str:
     message = email.message_from_bytes(content, policy=email.policy.default)
-    body = message.get_body(("plain", "html"))
-    words = ""
-    if body is not None:
-        words = body.get_content() if body.get_content_charset() else _plain(body.get_payload(decode=True))  # type: ignore[arg-type]
-        words = _without_markup(words) if body.get_content_subtype() == "html" else words
+    bodies = filter(None, (message.get_body((subtype,)) for subtype in ("plain", "html")))
+    words = next((text for text in map(_body_text, bodies) if text.strip()), "")
     return f"{message['subject'] or ''}\n\n{words}".strip()
+
+
+def _body_text(body: Any) -> str:
+    words = body.get_content() if body.get_content_charset() else _plain(body.get_payload(decode=True))
+    return _html(words) if body.get_content_subtype() == "html" else words
 
 
 def _word(content: bytes) -> str:
@@ -56,7 +55,9 @@ def _word(content: bytes) -> str:
         if sum(part.file_size for part in parts.infolist()) > 2 * LARGEST_DOCUMENT:
             raise ReadError(f"Unpacked, it is larger than the limit of {2 * LARGEST_DOCUMENT // MEGABYTE} MB.")
     body = docx.Document(io.BytesIO(content)).element.body
-    return "\n".join(paragraph.text for paragraph in body.xpath(".//w:p")).strip()  # those in tables too
+    # `paragraph.text` would leave out the runs inside tracked insertions and form fields.
+    parts = body.xpath(".//w:p | .//w:r")
+    return "".join("\n" if part.tag.endswith("}p") else part.text for part in parts).strip()
 
 
 def _pdf(content: bytes) -> str:

@@ -16,6 +16,8 @@ from app.datasets.reading.source import MEGABYTE, Layout, Limits, ReadError, Sou
 from app.datasets.reading.text import detect_encoding, storable
 
 COLUMNS = {"path": ColumnType.ID, "folder": ColumnType.CATEGORY, "text": ColumnType.TEXT}
+FIRST_LEVEL = "top_folder"
+"""One more column where folders are nested, since subfolders may be years or cases rather than topics."""
 TOP_FOLDER = "(top level)"
 
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
@@ -38,7 +40,7 @@ def read_archive(archive: ZipFile, limits: Limits) -> Source:
         "cp437", "replace"
     )
     encoding = (
-        detect_encoding(unmarked, ("utf-8", "cp850", "cp866", "cp932", "gb18030"))
+        detect_encoding(unmarked, ("utf-8", "cp850", "cp866", "cp932", "gb18030", "cp949"))
         if not unmarked.isascii()
         else "ascii"
     )
@@ -49,18 +51,30 @@ def read_archive(archive: ZipFile, limits: Limits) -> Source:
             name = name.encode("cp437", "replace").decode(encoding, "replace")
         path = PurePosixPath(name.replace("\\", "/").lstrip("/"))
         files.append(_File(path, entry.file_size, partial(archive.open, entry), bool(entry.flag_bits & _ENCRYPTED)))
-    return _read_files(files, limits)
+    source = _read_files(files, limits)
+    if encoding not in ("ascii", "utf-8"):
+        source.notes.append(f"The ZIP's names seem to be in {encoding}. If they look wrong, pack it with UTF-8 names.")
+    return source
 
 
 def read_directory(root: Path, limits: Limits) -> Source:
-    files = []
-    for folder, folders, names in os.walk(root):
+    def relative(path: str | Path) -> PurePosixPath:
+        return PurePosixPath(storable(Path(path).relative_to(root).as_posix()))
+
+    files: list[_File] = []
+    left_out: list[tuple[str | Path, str]] = []
+    for folder, folders, names in os.walk(
+        root, onerror=lambda error: left_out.append((error.filename, f"{error.strerror}."))
+    ):
         folders[:] = [name for name in folders if not _is_clutter(name)]
+        links = filter(Path.is_symlink, (Path(folder, name) for name in folders))
+        left_out.extend((link, "Links to folders are not followed.") for link in links)
         for path in filter(Path.is_file, (Path(folder, name) for name in names)):
-            relative = PurePosixPath(storable(path.relative_to(root).as_posix()))
-            files.append(_File(relative, path.stat().st_size, partial(io.FileIO, path)))
+            files.append(_File(relative(path), path.stat().st_size, partial(io.FileIO, path)))
         limits.check_documents(len(files))
-    return _read_files(files, limits)
+    source = _read_files(files, limits)
+    source.unreadable += [(str(relative(path)), reason) for path, reason in left_out]
+    return source
 
 
 def _read_files(files: list[_File], limits: Limits) -> Source:
@@ -72,21 +86,24 @@ def _read_files(files: list[_File], limits: Limits) -> Source:
     # Zipping a folder puts its name before every path, where it tells no document from another.
     shared = len(PurePosixPath(posixpath.commonpath([file.path.parent for file in documents])).parts)
     only_folder = documents[0].path.parent.name if len({file.path.parent for file in documents}) == 1 else ""
+    nested = any(len(file.path.parent.parts) > shared + 1 for file in documents)
+    columns = COLUMNS | ({FIRST_LEVEL: ColumnType.CATEGORY} if nested else {})
     done = 0
 
     def rows() -> Iterator[list[str]]:
         nonlocal done
+        earlier = len(source.unreadable)
         for file in files:
             done += 1
             folder = "/".join(file.path.parent.parts[shared:]) or only_folder or TOP_FOLDER
             try:
-                yield [str(file.path), folder, _text(file)]
+                yield [str(file.path), folder, _text(file), *([folder.partition("/")[0]] if nested else [])]
             except ReadError as error:
                 source.unreadable.append((str(file.path), str(error)))
-        if len(source.unreadable) == len(files):
-            raise ReadError("No document could be read. {}: {}".format(*source.unreadable[0]))
+        if len(source.unreadable) - earlier == len(files):
+            raise ReadError("No document could be read. {}: {}".format(*source.unreadable[earlier]))
 
-    source = Source("documents", Layout(), lambda: done / len(files), list(COLUMNS), rows(), list(COLUMNS.values()))
+    source = Source("documents", Layout(), lambda: done / len(files), list(columns), rows(), list(columns.values()))
     return source
 
 

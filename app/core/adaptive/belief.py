@@ -19,6 +19,8 @@ EXAMPLE = 2.5
 """The weight of the admin's decision on one example of a kind, which may be the odd one of the three."""
 KNOWN_OUTLIERS = 0.8
 """The chance that an outlier is of the group that it looks like, and not of an unknown kind."""
+HUNCH = 0.5
+"""The most that unfinished refusals weigh when the learners are blended."""
 BEYOND_H = 0.1
 """What is left of the other groups' chances once h groups that belong have refused a point."""
 
@@ -86,7 +88,7 @@ def believe(
     # An inlier that one or two wrong guesses have refused must not teach the learners what an outlier looks like.
     matched = (ticks[:, reviewed & ~belongs] > 0).any(axis=1)
     unfinished = (refusals < min(h, belongs.sum())) & ((refusals < 2) | (evidence < SURE)) & ~matched & ~examples
-    lessons = np.where(unfinished & (evidence < CERTAIN), np.minimum(evidence, CLEARING), evidence)
+    lessons = np.where(unfinished & (evidence < CERTAIN), np.minimum(evidence, HUNCH), evidence)
     prior = suspicion(space, np.where(deferred, 0, lessons), examples, likeness, rng)
 
     outlier = expit(prior.log_odds + evidence)

@@ -18,6 +18,9 @@ CROWDING = 0.3
 SWAY = 2.0
 """A point that people have begun on is worth more than its own verdict, as the learners will take it for a lesson."""
 BESIDE = 2
+"""How many of a confirmed outlier's neighbours are its closest."""
+UNBORN = 0.1
+"""What is left of the worth of a point that looks like a kind just founded."""
 COMPULSORY = 100.0
 MOST_BOXES = 3
 """How often a point may be set against one group, each time against another member."""
@@ -125,6 +128,11 @@ def _doubt(now: Situation) -> tuple[Floats, Mask]:
     beside[now.space.neighbours[belief.evidence > SURE, :BESIDE]] = True
     beside &= ~begun
     doubt[beside] = np.maximum(doubt[beside], 0.8 / max(now.outliers, 8))
+    # A new kind is about to be merged or put to the admin, and either settles its likes for nothing.
+    unborn = np.array([len(group.members) > 2 and not group.shown for group in now.groups], bool) & (
+        now.sizes >= now.sizeable
+    )
+    doubt[np.append(unborn, False)[belief.group]] *= UNBORN
     doubt[now.unchecked] = COMPULSORY
     doubt[now.waiting | belief.deferred] = 0
     return doubt, begun | beside | now.unchecked

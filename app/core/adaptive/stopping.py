@@ -23,6 +23,7 @@ NOVELTY = 2.0
 MANY_KINDS = 4
 CAUTION = 2.0
 """The model's forecast must clear the bar by this factor, as a doubtful point often takes more than one box."""
+LOOSE_END = 0.15
 MAX_LULLS = 6
 
 
@@ -43,7 +44,7 @@ def worthwhile(now: Situation, memory: Memory) -> float:
 
 def loose_end(now: Situation) -> float:
     """The same for a question that finishes with points already begun on, once the search is over."""
-    return float(np.clip(now.outliers / 500, 0.15, 1))
+    return float(np.clip(now.outliers / 500, LOOSE_END, 1))
 
 
 def searching(now: Situation, memory: Memory) -> bool:
@@ -60,7 +61,7 @@ def searching(now: Situation, memory: Memory) -> bool:
     novel = unsuspected & (mended > 0) & (now.belief.group[guesses["point"]] < 0)
     # Where many kinds have turned up unannounced, the next may take longer to.
     window = round(patience(now, memory) * np.clip(novel.sum() / MANY_KINDS, 1, 2))
-    discovered = (mended * np.where(novel, NOVELTY, 1))[unsuspected]
+    discovered = (mended * unsuspected * np.where(novel, NOVELTY, 1))[guesses["outlier"] < 0.5]
     if len(discovered) < window or discovered[-window:].mean() >= pays:
         return True
     expected = np.minimum(guesses["outlier"], 1 - guesses["outlier"])

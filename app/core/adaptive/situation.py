@@ -65,12 +65,16 @@ class Situation:
         return self.belief.refusals >= min(self.settings.h, max(1, self.belongs.sum()))
 
     @cached_property
+    def matched(self) -> Mask:
+        """The points that annotators have matched with a group that does not belong."""
+        return (self.belief.ticks[:, ~self.belongs] > 0).any(axis=1)
+
+    @cached_property
     def checked(self) -> Mask:
         """The points whose verdict annotators' votes bear out."""
         belief = self.belief
         vouched = (belief.ticks[:, self.belongs] > 0).any(axis=1) & (belief.evidence < -1)
-        matched = (belief.ticks[:, ~self.belongs] > 0).any(axis=1)
-        refused = ((belief.refusals > 0) | matched) & (belief.evidence > 1)
+        refused = ((belief.refusals > 0) | self.matched) & (belief.evidence > 1)
         return np.where(belief.flagged, refused | self.eliminated, vouched)
 
     @cached_property

@@ -19,11 +19,11 @@ PATIENCE = 1.15
 """Times the root of the number of points: how many of the latest ones asked about are looked back on."""
 UNSUSPECTED = 0.1
 NOVELTY = 2.0
-"""An outlier that looks like no known group counts for more, as it may be the first of several."""
-MANY_KINDS = 4
+"""An outlier that matches no known group counts for more, as it may be the first of several."""
+MANY_KINDS = 3
 CAUTION = 2.0
 """The model's forecast must clear the bar by this factor, as a doubtful point often takes more than one box."""
-LOOSE_END = 0.15
+LOOSE_END = 0.25
 MAX_LULLS = 6
 
 
@@ -58,9 +58,11 @@ def searching(now: Situation, memory: Memory) -> bool:
     pays = worthwhile(now, memory) / now.settings.k
     guesses, mended = outcomes(now, memory.guesses[memory.resumed_at :])
     unsuspected = guesses["outlier"] < UNSUSPECTED
-    novel = unsuspected & (mended > 0) & (now.belief.group[guesses["point"]] < 0)
-    # Where many kinds have turned up unannounced, the next may take longer to.
-    window = round(patience(now, memory) * np.clip(novel.sum() / MANY_KINDS, 1, 2))
+    novel = unsuspected & (mended > 0) & ~now.matched[guesses["point"]]
+    # Where many kinds have turned up unannounced, the next may take longer to. Waiting for it is cheap while few
+    # kinds belong, as a box or two then settles a point.
+    longest = 1 + 3 / max(1, int(now.belongs.sum()))
+    window = round(patience(now, memory) * np.clip(novel.sum() / MANY_KINDS, 1, longest))
     discovered = (mended * unsuspected * np.where(novel, NOVELTY, 1))[guesses["outlier"] < 0.5]
     if len(discovered) < window or discovered[-window:].mean() >= pays:
         return True

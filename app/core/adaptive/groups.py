@@ -19,6 +19,7 @@ FELLOWS = 2.7
 """What it adds to a tick that the two points are examples of one cluster."""
 PRESUMPTION = 0.01
 """The weight between two such examples before any vote: enough to keep them together, and no more."""
+SLIP = 0.25
 MAX_GROUPS = 80
 
 
@@ -123,11 +124,18 @@ def explained(kind: Shown, groups: Sequence[Group]) -> bool:
     return 2 * sum(point in group.members for group in agreeing for point in kind.examples) > len(kind.examples)
 
 
+def link_weights(reading: Reading, merging: float) -> dict[Pair, float]:
+    """The weights that hold groups together. Where most kinds prove alike, an unconfirmed refusal is likely a slip."""
+    if merging > 0.75 * reading.vote:
+        return reading.weights
+    return {key: w * SLIP if w < 0 and key in reading.awaited else w for key, w in reading.weights.items()}
+
+
 def _with_presumptions(reading: Reading, shown: Sequence[Shown], merging: float) -> dict[Pair, float]:
     # Among equals the older pair goes first. A member that is the target for second tries, with rows that its group
     # has refused, would otherwise gather them and split off.
-    weights = {key: weight * (1 + 1e-3 / place) for place, (key, weight) in enumerate(reading.weights.items(), 1)}
-    if merging < 0.7 * reading.vote:
+    weights = {key: w * (1 + 1e-3 / place) for place, (key, w) in enumerate(link_weights(reading, merging).items(), 1)}
+    if merging <= 0.75 * reading.vote:
         # Where most kinds prove alike, a merge stands while the deciding vote is awaited.
         examples = {point for kind in shown for point in kind.examples}
         weights |= {key: merging for key in reading.awaited if weights.get(key) == 0 and examples.issuperset(key)}

@@ -1,17 +1,20 @@
 """Questions that confirm a group or merge two."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from app.core.adaptive.groups import Group, merging_weight
+from app.core.adaptive.groups import Group, link_weights, merging_weight
 from app.core.adaptive.situation import Situation
 from app.core.adaptive.space import Floats, Mask
 from app.core.step import Question
+from app.core.voting import Pair
 
 RIVALS = 2
 """A group that annotators found is told apart from this many of the nearest; one that belongs, from the nearest."""
-MOST_BOXES = 4
+MOST_BOXES = 8
 """Two groups whose votes stay inconclusive after this many boxes are left apart."""
 HOPE = 5.0
 """Votes that fall short of merging two groups by less than this weight call for another box."""
@@ -60,7 +63,8 @@ def _example(now: Situation, group: Group) -> tuple[int, ...]:
 
 def _promise(now: Situation) -> tuple[Floats, Mask]:
     """Groups × groups: how likely a box is to merge the two, and whether that is worth a question."""
-    between, met = _between(now)
+    merging = merging_weight(now.reading, now.shown, len(now.space))
+    between, met = _between(now, link_weights(now.reading, merging))
     shown = np.array([bool(group.shown) for group in now.groups])
     matters = shown | [now.space.counts[group.members].sum() > 2 for group in now.groups]
     possible = matters & matters[:, None] & ((now.belongs == now.belongs[:, None]) | ~(shown & shown[:, None]))
@@ -71,14 +75,14 @@ def _promise(now: Situation) -> tuple[Floats, Mask]:
     ready = ~now.waiting[[group.anchor for group in now.groups]]
     possible &= ready & ready[:, None]
     unmet = possible & (met == 0)
-    short = merging_weight(now.reading, now.shown, len(now.space)) - between
+    short = merging - between
     doubtful = possible & ~unmet & (met < MOST_BOXES) & ((between > 0) | (short < HOPE))
     # Kinds that the admin refused need no merging, unless annotators found them and the admin may be spared one.
     near = unmet & (rank < np.where(shown, now.belongs, RIVALS)[:, None])
     return doubtful + unmet / (1 + np.minimum(rank, rank.T)), doubtful | near | near.T
 
 
-def _between(now: Situation) -> tuple[Floats, NDArray[np.intp]]:
+def _between(now: Situation, weights: Mapping[Pair, float]) -> tuple[Floats, NDArray[np.intp]]:
     """Groups × groups: the weight of the votes between two groups, and the number of boxes."""
     size = len(now.groups)
     between, met = np.zeros((size, size)), np.zeros((size, size), np.intp)
@@ -86,6 +90,6 @@ def _between(now: Situation) -> tuple[Floats, NDArray[np.intp]]:
     for key in now.reading.shown:
         a, b = group_of.get(key[0], -1), group_of.get(key[1], -1)
         if a >= 0 and b >= 0 and a != b:
-            between[a, b] = between[b, a] = between[a, b] + now.reading.weights.get(key, 0.0)
+            between[a, b] = between[b, a] = between[a, b] + weights.get(key, 0.0)
             met[a, b] = met[b, a] = met[a, b] + 1
     return between, met

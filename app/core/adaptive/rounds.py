@@ -20,7 +20,7 @@ PADDING = 0.4
 
 def plan_round(now: Situation, memory: Memory, evidence: Evidence, limit: int) -> list[Question]:
     """At most `limit` questions, about points. Notes the model's guess at each point that is new to annotators."""
-    k, weary = now.settings.k, memory.lulls > MAX_LULLS
+    k, weary = now.settings.k, memory.lulls >= MAX_LULLS
     questions = [] if weary else comparisons(now)
     memory.opening &= len(questions) > 1
     if not (memory.opening or weary):

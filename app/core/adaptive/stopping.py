@@ -43,8 +43,11 @@ def worthwhile(now: Situation, memory: Memory) -> float:
 
 
 def loose_end(now: Situation) -> float:
-    """The same for a question that finishes with points already begun on, once the search is over."""
-    return float(np.clip(now.outliers / 500, LOOSE_END, 1))
+    """The same for a question that finishes with points already begun on, once the search is over.
+
+    The bar is lower for careless annotators, whose votes leave more that looks settled and is not.
+    """
+    return float(np.clip(now.outliers * now.reading.vote / 1600, LOOSE_END, 1))
 
 
 def searching(now: Situation, memory: Memory) -> bool:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from app.core.adaptive.memory import Memory
 from app.core.adaptive.situation import Situation
 
 SMALL_KINDS = 4
@@ -15,7 +14,7 @@ TOO_FINE = (
 )
 
 
-def splits_too_fine(now: Situation, memory: Memory) -> bool:
+def splits_too_fine(now: Situation) -> bool:
     """Whether the admin keeps overruling the presumption that a kind which annotators found does not belong.
 
     A table with many kinds explains a good few large ones. Small ones put every stray's verdict in doubt.
@@ -23,4 +22,4 @@ def splits_too_fine(now: Situation, memory: Memory) -> bool:
     approved = [any(kind.belongs and not kind.initial for kind in group.shown) for group in now.groups]
     sizes = now.sizes[np.flatnonzero(approved)]
     small = int((sizes <= max(0.008 * len(now.space.point), 10)).sum())
-    return small >= SMALL_KINDS * (1 + memory.extensions) or len(sizes) >= ANY_KINDS * (1 + memory.extensions)
+    return small >= SMALL_KINDS or len(sizes) >= ANY_KINDS

@@ -20,6 +20,7 @@ FELLOWS = 2.7
 PRESUMPTION = 0.01
 """The weight between two such examples before any vote: enough to keep them together, and no more."""
 SLIP = 0.25
+"""What is left of the weight of a refusal that is likely a slip."""
 MAX_GROUPS = 80
 
 

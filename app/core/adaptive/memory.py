@@ -29,6 +29,8 @@ class Memory:
     searching: bool = True
     halted: bool = False
     """Annotators split kinds finer than the admin does, so nothing more is asked."""
+    warned: bool = False
+    """The admin has been told so. If they keep looking, it is not said again."""
     belonging: list[int] = field(default_factory=list)
     """The kinds that the admin said belong, as of the last step."""
     corrections: int = 0

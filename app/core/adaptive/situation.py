@@ -67,7 +67,7 @@ class Situation:
     @cached_property
     def matched(self) -> Mask:
         """The points that annotators have matched with a group that does not belong."""
-        return (self.belief.ticks[:, ~self.belongs] > 0).any(axis=1)
+        return np.asarray((self.belief.ticks[:, ~self.belongs] > 0).any(axis=1))
 
     @cached_property
     def checked(self) -> Mask:

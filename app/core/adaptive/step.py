@@ -32,8 +32,8 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
         memory.halted, memory.lulls = False, 0
 
     now = _assess(space, settings, memory, evidence)
-    if not memory.halted and advice.splits_too_fine(now, memory):
-        memory.halted = True
+    if not memory.warned and advice.splits_too_fine(now):
+        memory.halted = memory.warned = True
         now = _assess(space, settings, memory, evidence)
     # Some of the questions withdrawn may be held and stay, so the next round is left to a step that knows which.
     withdraw = [tally.id for tally in evidence.tallies if not tally.answers] if _turned(now, memory, evidence) else []

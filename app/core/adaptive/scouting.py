@@ -23,7 +23,7 @@ def scout(now: Situation, memory: Memory, boxes: int) -> dict[int, int]:
     recency = 0.5 ** (np.arange(len(mended))[::-1] / (10 * boxes))
     hits, tries = (np.bincount(guesses["scout"], recency * hit, len(rankings) + 1) for hit in (mended > 0, 1))
     yields = (hits + 0.5) / (tries + 5)
-    yields[MODEL] *= MODEL_FAVOUR
+    yields[MODEL] *= MODEL_FAVOUR if now.outliers else 0
 
     taken = now.asked | (belief.evidence != 0) | belief.flagged | belief.deferred
     chosen = {}

@@ -15,8 +15,8 @@ from app.core.step import Tally
 
 GAIN = 0.04
 """The search goes on while, at its present pace, as many questions again would add this much to F1."""
-PATIENCE = 1.15
-"""Times the root of the number of points: how many of the latest ones asked about are looked back on."""
+PATIENCE = 0.85
+"""Times the number of points to the power 0.55: how many of the latest ones asked about are looked back on."""
 UNSUSPECTED = 0.1
 NOVELTY = 2.0
 """An outlier that matches no known group counts for more, as it may be the first of several."""
@@ -35,7 +35,7 @@ class Lulls(Protocol):
 
 
 def patience(now: Situation, memory: Memory) -> int:
-    return math.ceil(PATIENCE * min(len(now.space), 100_000) ** 0.5 * (1 + memory.extensions))
+    return math.ceil(PATIENCE * min(len(now.space), 100_000) ** 0.55 * (1 + memory.extensions))
 
 
 def worthwhile(now: Situation, memory: Memory) -> float:
@@ -69,6 +69,8 @@ def searching(now: Situation, memory: Memory) -> bool:
     # kinds belong, as a box or two then settles a point.
     longest = 1 + 3 / max(1, int(now.belongs.sum()))
     window = round(patience(now, memory) * np.clip(novel.sum() / MANY_KINDS, 1, longest))
+    if not now.outliers:
+        window *= 2  # To miss the first outlier is to miss them all.
     discovered = (mended * unsuspected * np.where(novel, NOVELTY, 1))[guesses["outlier"] < 0.5]
     if len(discovered) < window or discovered[-window:].mean() >= pays:
         return True

@@ -24,7 +24,7 @@ MANY_KINDS = 3
 CAUTION = 2.0
 """The model's forecast must clear the bar by this factor, as a doubtful point often takes more than one box."""
 LOOSE_END = 0.25
-UNHURRIED = 2.0
+UNHURRIED = 1.6
 """Votes that are still to come will tie up many loose ends for nothing."""
 MAX_LULLS = 6
 
@@ -49,8 +49,8 @@ def loose_end(now: Situation) -> float:
 
     The bar is lower for careless annotators, whose votes leave more that looks settled and is not.
     """
-    least = LOOSE_END * (UNHURRIED if now.reading.awaited else 1)
-    return float(np.clip(now.outliers * now.reading.vote / 1600, least, 1))
+    least = float(np.clip(now.outliers * now.reading.vote / 1600, LOOSE_END, 1))
+    return least * UNHURRIED if now.reading.awaited else least
 
 
 def searching(now: Situation, memory: Memory) -> bool:

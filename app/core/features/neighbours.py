@@ -24,7 +24,10 @@ class Neighbours(NamedTuple):
 
 def nearest(points: Matrix, queries: Matrix, k: int) -> Neighbours:
     """The k points nearest to each query, or all of them if there are fewer; exact, by Euclidean distance."""
-    squared, indices = faiss.knn(queries, points, min(k, len(points)))
+    k = min(k, len(points))
+    if not len(queries):  # on several threads, faiss would divide by zero and end the process
+        return Neighbours(np.empty((0, k), np.float32), np.empty((0, k), np.int32))
+    squared, indices = faiss.knn(queries, points, k)
     return Neighbours(np.sqrt(np.maximum(squared, 0)), indices.astype(np.int32))
 
 

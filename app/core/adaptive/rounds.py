@@ -31,7 +31,7 @@ def plan_round(now: Situation, memory: Memory, evidence: Evidence, limit: int) -
     shortlist = Shortlist(now, size * k, scouted, [point for question in questions for point in question.options])
     questions = [shortlist.fill(question) for question in questions]
     if not memory.opening:
-        least = np.inf if weary else 0 if memory.searching else loose_end(now)
+        least = np.inf if weary else 0 if memory.searching else loose_end(now, memory)
         offers = [o for o in shortlist.offers() if o.owed >= least or now.unchecked[list(o.suspects)].any()]
         room = max(0, size - sum(not tally.answers for tally in evidence.tallies))
         questions += [offer.question for offer in offers[:room] if offer.worth >= PADDING * offers[0].worth]

@@ -44,12 +44,12 @@ def worthwhile(now: Situation, memory: Memory) -> float:
     return float(np.clip(GAIN * 2 * now.outliers / questions, 0.05, 0.5)) / (1 + memory.extensions)
 
 
-def loose_end(now: Situation) -> float:
+def loose_end(now: Situation, memory: Memory) -> float:
     """The same for a question that finishes with points already begun on, once the search is over.
 
     The bar is lower for careless annotators, whose votes leave more that looks settled and is not.
     """
-    least = float(np.clip(now.outliers * now.reading.vote / 1600, LOOSE_END, 1))
+    least = float(np.clip(3 * worthwhile(now, memory), LOOSE_END, 1)) * min(1, now.reading.vote / 3)
     return least * UNHURRIED if now.reading.awaited else least
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from app.core.adaptive.situation import Situation
 
-SMALL_KINDS = 4
-ANY_KINDS = 25
+SMALL_KINDS = 5
+ANY_KINDS = 33
 
 TOO_FINE = (
     "Annotators seem to split kinds finer than you do: you keep approving small kinds that they set apart. "
@@ -21,5 +21,5 @@ def splits_too_fine(now: Situation) -> bool:
     """
     approved = [any(kind.belongs and not kind.initial for kind in group.shown) for group in now.groups]
     sizes = now.sizes[np.flatnonzero(approved)]
-    small = int((sizes <= max(0.008 * len(now.space.point), 10)).sum())
-    return small >= SMALL_KINDS or len(sizes) >= ANY_KINDS
+    small = int((sizes <= max(0.005 * len(now.space.point), 10)).sum())
+    return small >= max(SMALL_KINDS, len(sizes) / 2) or len(sizes) >= ANY_KINDS

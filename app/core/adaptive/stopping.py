@@ -50,7 +50,10 @@ def loose_end(now: Situation, memory: Memory) -> float:
     The bar is lower for careless annotators, whose votes leave more that looks settled and is not.
     """
     least = float(np.clip(3 * worthwhile(now, memory), LOOSE_END, 1)) * min(1, now.reading.vote / 3)
-    return least * UNHURRIED if now.reading.awaited else least
+    if not now.reading.awaited:
+        return least
+    # Among dozens of kinds a refused point needs further boxes whatever the votes, and sittings are few.
+    return least * UNHURRIED if now.belongs.sum() <= 3 * now.settings.h else least / UNHURRIED
 
 
 def searching(now: Situation, memory: Memory) -> bool:
@@ -68,7 +71,7 @@ def searching(now: Situation, memory: Memory) -> bool:
     # Where many kinds have turned up unannounced, the next may take longer to. Waiting for it is cheap while few
     # kinds belong, as a box or two then settles a point.
     longest = 1 + 3 / max(1, int(now.belongs.sum()))
-    window = round(patience(now, memory) * np.clip(novel.sum() / MANY_KINDS, 1, longest))
+    window = round(patience(now, memory) * np.clip(novel.sum() / max(MANY_KINDS, now.outliers / 100), 1, longest))
     if not now.outliers:
         window *= 2  # To miss the first outlier is to miss them all.
     discovered = (mended * unsuspected * np.where(novel, NOVELTY, 1))[guesses["outlier"] < 0.5]

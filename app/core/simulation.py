@@ -151,6 +151,7 @@ class Simulation:
             busy = self._review()
             while sum(self._answer(annotator) for annotator in team):
                 busy = True
+                self._review()
             if not busy and len(self._trace) == seen:
                 return worked
             worked |= busy

@@ -88,7 +88,8 @@ def open_engine(url: sa.URL) -> sa.Engine:
         json_serializer=lambda value: orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
         json_deserializer=orjson.loads,
         hide_parameters=True,  # users' cells stay out of logs
-        pool_size=40 if on_sqlite else 10,
+        pool_size=50 if on_sqlite else 20,
+        max_overflow=0,  # such connections are opened anew for each request, just when the server is busiest
         pool_pre_ping=not on_sqlite,
         pool_use_lifo=True,
     )

@@ -40,6 +40,9 @@ class Outcome:
 
 def preload() -> None:
     """Start loading the heavy libraries, once, in the process that job processes are forked from."""
+    # Left to spin while they wait for each other, these libraries' threads crawl once answers take one of the cores.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     if _FORKS:
         multiprocessing.set_forkserver_preload(["app.worker.preloading"])
         multiprocessing.forkserver.ensure_running()

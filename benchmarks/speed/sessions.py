@@ -95,15 +95,14 @@ def _burst(meter: Meter, people: People, interface: str, answer: Callable[[Peopl
         reading.note = f"{reading.count / (time.perf_counter() - started):.0f} a second"
 
 
-_on_screen: dict[tuple[int, int], str] = {}
+_on_screen: dict[Client, str] = {}
 
 
 def _answer_on_page(people: People, annotator: Client) -> None:
     """As a browser does it: the reply to an answer holds the next question."""
-    key = (people.session_id, annotator.user_id)
-    page = _on_screen.get(key) or annotator.post(f"{people.path}/work/start").text
+    page = _on_screen.get(annotator) or annotator.post(f"{people.path}/work/start").text
     if action := re.search(r"/sessions/\d+/work/\d+/answer", page):
-        _on_screen[key] = annotator.post(action[0], data={"none": "true"}).raise_for_status().text
+        _on_screen[annotator] = annotator.post(action[0], data={"none": "true"}).raise_for_status().text
 
 
 def _store_answers(server: Server, people: People) -> None:

@@ -39,7 +39,7 @@ def _question_view(db: Db, user: User, session: Session, handed: service.Handed)
         "comparison": display.compare(shown_columns(session), target, options),
         "changing": False,
         "answered": db.scalar(mine),
-        "waiting": sum(found.waiting for found in queue.assignments(db, user) if found.session.id == session.id),
+        "waiting": queue.waiting(db, user, session.id),
         "counted_up_to": queue.COUNTED_UP_TO,
     }
 

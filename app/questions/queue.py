@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, Select, exists, func, select
+from sqlalchemy import ColumnElement, Select, bindparam, exists, func, select
 
 from app.accounts.models import User
 from app.db import Db
@@ -24,6 +24,7 @@ _QUEUE = (
     select(Question.id).where(Question.session_id == Member.session_id, _IS_OPEN, *_NEW_TO_MEMBER).correlate(Member)
 )
 _QUEUE_LENGTH = select(func.count()).select_from(_QUEUE.limit(COUNTED_UP_TO).subquery()).scalar_subquery()
+_WAITING = select(_QUEUE_LENGTH).where(Member.session_id == bindparam("session"), Member.user_id == bindparam("me"))
 
 
 class Idle(StrEnum):
@@ -57,6 +58,11 @@ def assignments(db: Db, user: User) -> list[Assignment]:
     """An annotator's sessions, the newest first."""
     mine = select(Session, _QUEUE_LENGTH).join(Member).join(User).where(User.id == user.id, *_TAKES_PART)
     return [Assignment(*found) for found in db.execute(mine.order_by(Session.id.desc()))]
+
+
+def waiting(db: Db, user: User, session_id: int) -> int:
+    """As in an `Assignment`."""
+    return db.scalar(_WAITING, {"session": session_id, "me": user.id}) or 0
 
 
 def team_size(db: Db, session_id: int) -> int:

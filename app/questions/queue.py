@@ -23,6 +23,8 @@ _NEW_TO_MEMBER: list[ColumnElement[bool]] = [
 _QUEUE = (
     select(Question.id).where(Question.session_id == Member.session_id, _IS_OPEN, *_NEW_TO_MEMBER).correlate(Member)
 )
+# As an EXISTS, Postgres would join every open question with every answer, where one look at an index will do.
+_HAS_QUEUE = _QUEUE.order_by(Question.id).limit(1).scalar_subquery().is_not(None)
 _QUEUE_LENGTH = select(func.count()).select_from(_QUEUE.limit(COUNTED_UP_TO).subquery()).scalar_subquery()
 _WAITING = select(_QUEUE_LENGTH).where(Member.session_id == bindparam("session"), Member.user_id == bindparam("me"))
 
@@ -71,14 +73,18 @@ def team_size(db: Db, session_id: int) -> int:
 
 def awaited(db: Db, session_id: int) -> Sequence[User]:
     """The annotators who could answer an open question."""
-    return db.scalars(_team(session_id).where(_QUEUE.exists()).order_by(User.folded_name)).all()
+    return db.scalars(_team(session_id).where(_HAS_QUEUE).order_by(User.folded_name)).all()
 
 
 def statuses(db: Db, sessions: Sequence[Session]) -> list[Status]:
     """Each session's status, with questions that no annotator is left for counting as the admin's to review."""
     asking = {session.id for session in sessions if session.status is Status.ASKING}
-    someone = select(Member.user_id).join(User).where(Member.session_id == Session.id, *_TAKES_PART, _QUEUE.exists())
-    stuck = set(db.scalars(select(Session.id).where(Session.id.in_(asking), ~someone.exists()))) if asking else set()
+    someone = select(Member.user_id).join(User).where(Member.session_id == Session.id, *_TAKES_PART, _HAS_QUEUE)
+    stuck = (
+        set(db.scalars(select(Session.id).where(Session.id.in_(asking), someone.limit(1).scalar_subquery().is_(None))))
+        if asking
+        else set()
+    )
     return [Status.REVIEWING if session.id in stuck else session.status for session in sessions]
 
 

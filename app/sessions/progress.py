@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, union_all
 
 from app.accounts.models import User
 from app.core.stages import STAGES
@@ -20,7 +20,6 @@ FEWEST_ANSWERS_TIMED = 3
 
 @dataclass(frozen=True)
 class Overview:
-    status: Status
     stages: list[tuple[str, str, str]]
     """Each stage's title, state (done, current, failed or ahead) and last log line."""
     log: Sequence[Transition]
@@ -47,7 +46,6 @@ def overview(db: Db, session: Session) -> Overview:
         _seconds_an_answer(db, session),
     )
     return Overview(
-        status=queue.status(db, session),
         stages=_stages(db, session),
         log=db.scalars(transitions.order_by(Transition.version.desc()).limit(LOG_LINES)).all(),
         curve=list(dict(db.execute(points).all()).items()),
@@ -63,7 +61,7 @@ def _seconds_an_answer(db: Db, session: Session) -> float | None:
     latest = closed.order_by(Question.id.desc()).limit(ANSWERS_TIMED)
     opened = select(Question.id).filter_by(session_id=session.id, status=QuestionStatus.OPEN)
     first = opened.order_by(Question.id).limit(ANSWERS_TIMED)
-    timed = select(Answer.seconds).where(Answer.question_id.in_(latest) | Answer.question_id.in_(first))
+    timed = union_all(*(select(Answer.seconds).where(Answer.question_id.in_(some)) for some in (latest, first)))
     times = [seconds for seconds in db.scalars(timed) if seconds is not None]
     return median(times) if len(times) >= FEWEST_ANSWERS_TIMED else None
 

@@ -96,15 +96,7 @@ def open_engine(url: sa.URL) -> sa.Engine:
     if on_sqlite:
         sa.event.listen(opened, "connect", _prepare_sqlite)
         sa.event.listen(opened, "begin", _begin_sqlite)
-    else:
-        sa.event.listen(opened, "connect", _prepare_postgres)
     return opened
-
-
-def _prepare_postgres(connection: Any, _: object) -> None:
-    # Compiling a query that the planner overrates takes a hundred times longer than running it.
-    connection.execute("SET jit = off")
-    connection.commit()
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, Select, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Select, bindparam, exists, false, func, select
 
 from app.accounts.models import User
 from app.db import Db
@@ -100,7 +100,9 @@ def referred(db: Db, session: Session) -> Select[Question]:
     )
     if team_size(db, session.id) < session.votes:
         return short
-    return short.where(Question.id.in_(select(Skip.question_id).filter_by(session_id=session.id)))
+    skipped = select(Skip.question_id).filter_by(session_id=session.id)
+    # A planner with stale statistics would look at every open question before it saw that none was skipped.
+    return short.where(Question.id.in_(skipped) if db.scalar(skipped.limit(1)) else false())
 
 
 def _team(session_id: int) -> Select[User]:

@@ -255,7 +255,8 @@ def test_annotators_who_split_finer_than_the_admin_halt_the_session_with_advice(
     features, people = blobs((8,) * 50, (12,), 12)
     result = simulate(features, DEFAULTS, people)
     assert "finer" in result.outcome.advice
-    assert result.f1 >= 0.7
+    assert result.recall == 1
+    assert flagged(result.outcome)[~people.outliers].mean() <= 0.05
     resumed = advance(features, DEFAULTS, result.outcome.state, replace(result.evidence, extensions=1))
     assert resumed.ask
     assert resumed.advice is None

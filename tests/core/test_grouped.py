@@ -203,11 +203,12 @@ def test_a_question_that_everybody_got_wrong_does_little_harm():
 
 def test_a_group_without_a_majority_goes_to_the_admin():
     layout = {"mixed": {"a": 45, "b": 40, "x": 35, "x2": 3}, "plain": {"c": 100, "x3": 4}}
-    result = Session(*blobs(layout)).play()
+    features, people = blobs(layout)
+    result = Session(features, people).play()
     decided = [kind for kind in result.outcome.kinds if kind.id in result.evidence.kinds]
     assert result.f1 > 0.97
     assert {kind.group for kind in decided} == {"mixed"}
-    assert sorted(kind.belongs for kind in decided) == [False, True, True]
+    assert {people.kinds[kind.examples[0]]: kind.belongs for kind in decided} == {"a": True, "b": True, "x": False}
     assert all(len(set(kind.examples)) == 3 for kind in decided)
 
 

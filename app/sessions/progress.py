@@ -8,7 +8,7 @@ from sqlalchemy import func, select, union_all
 
 from app.accounts.models import User
 from app.core.stages import STAGES
-from app.db import Db, total
+from app.db import Db
 from app.questions import queue
 from app.questions.models import Answer, Question, QuestionStatus
 from app.sessions.models import Session, Status, Transition
@@ -26,7 +26,6 @@ class Overview:
     curve: list[tuple[int, int]]
     """Questions answered and outliers found, at each step that changed either."""
     awaited: Sequence[User]
-    referred: int
     open_answers: int
     seconds_left: float | None
     """For the questions open now, if all the awaited annotators work at the session's recent pace."""
@@ -50,7 +49,6 @@ def overview(db: Db, session: Session) -> Overview:
         log=db.scalars(transitions.order_by(Transition.version.desc()).limit(LOG_LINES)).all(),
         curve=list(dict(db.execute(points).all()).items()),
         awaited=awaited,
-        referred=total(db, queue.referred(db, session)),
         open_answers=open_answers,
         seconds_left=pace * open_answers / len(awaited) if pace and awaited else None,
     )

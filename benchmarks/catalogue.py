@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from app.core.simulation import People
-from app.core.table import Column, ColumnType, Table
+from outsift.core.simulation import People
+from outsift.core.table import Column, ColumnType, Table
 
 KINDS, OUTLIER_KINDS, OUTLIER_SHARE = 12, 6, 0.01
 WORDS = ["".join(letters) for letters in product("bdklmnprst", "aeiou", "dlmnrst", "aeio", "lnrs")]

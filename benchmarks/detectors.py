@@ -13,12 +13,12 @@ from pyod.models.cblof import CBLOF
 from pyod.models.knn import KNN
 from pyod.models.lof import LOF
 
-from app.core.features import detectors
-from app.core.features.neighbours import neighbour_graph
-from app.core.features.projection import Matrix
-from app.core.features.vectors import Features
-from app.core.step import MethodSettings
 from benchmarks.catalogue import catalogue
+from outsift.core.features import detectors
+from outsift.core.features.neighbours import neighbour_graph
+from outsift.core.features.projection import Matrix
+from outsift.core.features.vectors import Features
+from outsift.core.step import MethodSettings
 
 DEFAULTS = MethodSettings()
 

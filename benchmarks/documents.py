@@ -17,8 +17,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from app.core.kjnn.result import MINILM, STATIC, DocumentType, ScanMethod, ScanSettings
 from benchmarks.plantings import FIGURES, Corpus, read_corpus
+from outsift.core.scan.result import MINILM, STATIC, DocumentType, ScanMethod, ScanSettings
 
 PEER = "cleanlab"
 COLUMNS = (*FIGURES, "Inliers flagged", "CPU s")
@@ -28,7 +28,7 @@ Findings = tuple[NDArray[np.integer], NDArray[np.floating], NDArray[np.floating]
 
 
 def by_outsift(corpus: Corpus, settings: ScanSettings) -> Findings:
-    from app.core.kjnn.scan import scan
+    from outsift.core.scan.scan import scan
 
     result = scan(corpus.texts, corpus.folders, settings)
     return result.type, result.m_score, result.o_score
@@ -42,7 +42,7 @@ def by_cleanlab(corpus: Corpus) -> Findings:
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import cross_val_predict
 
-    from app.core.kjnn.encoder import load_encoder
+    from outsift.core.scan.encoder import load_encoder
 
     features = load_encoder(MINILM)(corpus.texts)
     predicted = cross_val_predict(LogisticRegression(max_iter=400), features, corpus.folders, method="predict_proba")

@@ -1,4 +1,4 @@
-"""Fits the weights of the `calibrated` scan method and writes them to app/core/kjnn/weights.json.
+"""Fits the weights of the `calibrated` scan method and writes them to app/outsift/core/scan/weights.json.
 
     python -m benchmarks.fit_scan_weights CASE...
 
@@ -16,14 +16,14 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
-from app.core.features.embedding import embed
-from app.core.kjnn.calibrated import WEIGHTS_FILE, Weights, probabilities, probability, types_of
-from app.core.kjnn.collection import collect
-from app.core.kjnn.folder_model import fit_folder_model
-from app.core.kjnn.result import ScanSettings
-from app.core.kjnn.signals import Signal, filing_signals, isolation_signals
-from app.core.kjnn.similarity import build_space
 from benchmarks.plantings import FIGURES, Corpus, plant, read_corpus
+from outsift.core.features.embedding import embed
+from outsift.core.scan.calibrated import WEIGHTS_FILE, Weights, probabilities, probability, types_of
+from outsift.core.scan.collection import collect
+from outsift.core.scan.folder_model import fit_folder_model
+from outsift.core.scan.result import ScanSettings
+from outsift.core.scan.signals import Signal, filing_signals, isolation_signals
+from outsift.core.scan.similarity import build_space
 
 PLANTINGS = 24
 ONE_FOLDER_PLANTINGS = 12

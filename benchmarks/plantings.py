@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, f1_score
 
-from app.core.kjnn.result import DocumentType
+from outsift.core.scan.result import DocumentType
 
 FIGURES = ("M AP", "M F1", "O AP", "O F1")
 

@@ -9,11 +9,11 @@ import time
 from contextlib import suppress
 from statistics import median
 
-from app.core.features.vectors import Features
-from app.core.methods import advance
-from app.core.simulation import Quality, simulate
-from app.core.step import Evidence, Method, MethodSettings, Outcome, Progress, State, Verdict
 from benchmarks.catalogue import catalogue
+from outsift.core.features.vectors import Features
+from outsift.core.methods import advance
+from outsift.core.simulation import Quality, simulate
+from outsift.core.step import Evidence, Method, MethodSettings, Outcome, Progress, State, Verdict
 
 
 class Stopwatch:

@@ -20,14 +20,14 @@ from coniferest.aadforest import AADForest
 from coniferest.label import Label
 from matplotlib.figure import Figure
 
-from app.core.features.detectors import Scores
-from app.core.features.vectors import Features
-from app.core.hod import step as hod
-from app.core.hod.selection import cand_all
-from app.core.methods import Step, advance
-from app.core.simulation import People, simulate
-from app.core.step import Method, MethodSettings, Pruning
-from app.simulate import read_case
+from outsift.core.features.detectors import Scores
+from outsift.core.features.vectors import Features
+from outsift.core.hod import step as hod
+from outsift.core.hod.selection import cand_all
+from outsift.core.methods import Step, advance
+from outsift.core.simulation import People, simulate
+from outsift.core.step import Method, MethodSettings, Pruning
+from outsift.sessions.simulating import read_case
 
 AAD_MOST_QUESTIONS = 700
 AAD_REFIT_GROWTH = 0.15

@@ -11,15 +11,15 @@ from statistics import fmean
 
 import numpy as np
 
-from app.core.features.vectors import Features
-from app.core.grouped import verification
-from app.core.kjnn.result import NONE, DocumentType, ScanResult
-from app.core.kjnn.scan import scan
-from app.core.methods import advance
-from app.core.simulation import People, Quality, Simulation
-from app.core.step import Evidence, MethodSettings, Outcome, State
-from app.core.table import Table
 from benchmarks.plantings import Corpus, read_corpus
+from outsift.core.features.vectors import Features
+from outsift.core.grouped import verification
+from outsift.core.methods import advance
+from outsift.core.scan.result import NONE, DocumentType, ScanResult
+from outsift.core.scan.scan import scan
+from outsift.core.simulation import People, Quality, Simulation
+from outsift.core.step import Evidence, MethodSettings, Outcome, State
+from outsift.core.table import Table
 
 COLUMNS = (
     "Corpus",

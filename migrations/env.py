@@ -5,8 +5,8 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from alembic import context
 
-from app.db import UtcDateTime
-from app.schema import all_models, changing_schema
+from outsift.storage.db import UtcDateTime
+from outsift.storage.schema import all_models, changing_schema
 
 
 def is_ours(name: str | None, kind: str, _: object) -> bool:

@@ -92,7 +92,7 @@ def private_server(launch, install, backend):
 @pytest.fixture
 def database(install, backend):
     """An empty, migrated database for calling services in this process. No worker runs its jobs."""
-    from app.schema import migrate
+    from outsift.storage.schema import migrate
 
     installation = install(backend)
     with installation.in_process():
@@ -119,7 +119,7 @@ def _fail_skip_in_ci(report):
 @pytest.fixture(scope="session")
 def stage(install, backend):
     """`stage(questions=2, team=3, **settings)` gives a session with open questions, on a server with no worker."""
-    from app.datasets import importing
+    from outsift.datasets import importing
     from tests.support.people import catalogue
     from tests.support.staged import Staged
 

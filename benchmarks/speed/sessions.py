@@ -10,12 +10,12 @@ from typing import Any
 
 from sqlalchemy import select
 
-from app.db import find, writing
-from app.questions import counting
-from app.questions.models import Answer, Question, QuestionStatus
-from app.sessions.models import Session
 from benchmarks.speed import inputs
 from benchmarks.speed.meter import Meter
+from outsift.sessions.models import Session
+from outsift.sessions.questions import counting
+from outsift.sessions.questions.models import Answer, Question, QuestionStatus
+from outsift.storage.db import find, writing
 from tests.support.people import People
 from tests.support.server import Client, Server
 

@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import update
 
-from app import db
-from app.accounts.models import Credential
-from app.accounts.signing_in import TRIES_AT_ONE_NAME_FROM_ONE_ADDRESS
+from outsift.accounts.models import Credential
+from outsift.accounts.signing_in import TRIES_AT_ONE_NAME_FROM_ONE_ADDRESS
+from outsift.storage import db
 from tests.support.waiting import wait_for
 
 PASSWORD = "correct horse battery"

@@ -5,7 +5,7 @@ import random
 import pytest
 from playwright.sync_api import expect
 
-from app.samples import table
+from outsift.samples import table
 from tests.support import annotating
 from tests.support.annotating import answer, press_and_move_on, question_id
 from tests.support.browser import DESKTOP, PHONE, assert_accessible

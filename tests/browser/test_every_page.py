@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from app.samples.service import Sample, as_csv
+from outsift.samples.service import Sample, as_csv
 from tests.support.browser import assert_accessible
 from tests.support.people import People
 

@@ -5,8 +5,8 @@ import re
 
 from playwright.sync_api import expect
 
-from app.samples import table
-from app.samples.service import Sample, as_csv
+from outsift.samples import table
+from outsift.samples.service import Sample, as_csv
 from tests.support import annotating
 from tests.support.browser import assert_accessible
 from tests.support.waiting import wait_for

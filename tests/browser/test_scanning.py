@@ -5,8 +5,8 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
-from app.datasets import importing
-from app.scans import running
+from outsift.datasets import importing
+from outsift.scans import running
 from tests.scans.collection import EMPTY_ROW, Scanned, as_csv, as_zip
 from tests.support.browser import PHONE, assert_accessible
 

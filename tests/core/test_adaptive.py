@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 import pytest
 
-from app.core.features.types import infer_type
-from app.core.features.vectors import Features
-from app.core.methods import advance
-from app.core.simulation import People, simulate
-from app.core.step import MAX_ADMIN_DECISIONS, Decider, Evidence, MethodSettings, Progress, State, Tally, Verdict
-from app.core.table import Column, Table
+from outsift.core.features.types import infer_type
+from outsift.core.features.vectors import Features
+from outsift.core.methods import advance
+from outsift.core.simulation import People, simulate
+from outsift.core.step import MAX_ADMIN_DECISIONS, Decider, Evidence, MethodSettings, Progress, State, Tally, Verdict
+from outsift.core.table import Column, Table
 
 DEFAULTS = MethodSettings()
 

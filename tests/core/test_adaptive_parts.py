@@ -10,14 +10,14 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from sklearn.linear_model import Ridge
 
-from app.core.adaptive import learners
-from app.core.adaptive.evidence import read
-from app.core.adaptive.groups import Shown, find_groups
-from app.core.adaptive.space import space_of
-from app.core.features.vectors import Features
-from app.core.simulation import People, simulate
-from app.core.step import MethodSettings, Tally
-from app.core.table import Column, ColumnType, Table
+from outsift.core.adaptive import learners
+from outsift.core.adaptive.evidence import read
+from outsift.core.adaptive.groups import Shown, find_groups
+from outsift.core.adaptive.space import space_of
+from outsift.core.features.vectors import Features
+from outsift.core.simulation import People, simulate
+from outsift.core.step import MethodSettings, Tally
+from outsift.core.table import Column, ColumnType, Table
 
 quick = settings(max_examples=20, deadline=None, derandomize=True)
 seeds = st.integers(0, 2**32 - 1)

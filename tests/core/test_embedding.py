@@ -1,6 +1,6 @@
 import numpy as np
 
-from app.core.features.embedding import DIMENSIONS, embed
+from outsift.core.features.embedding import DIMENSIONS, embed
 
 
 def test_texts_of_like_meaning_are_close():

@@ -8,10 +8,10 @@ from pyod.models.cblof import CBLOF
 from pyod.models.knn import KNN
 from pyod.models.lof import LOF
 
-from app.core.features import detectors, distances, neighbours, projection
-from app.core.features.blocks import Tokens
-from app.core.features.vectors import WIDTH, Features
-from app.core.table import Column, ColumnType, Table
+from outsift.core.features import detectors, distances, neighbours, projection
+from outsift.core.features.blocks import Tokens
+from outsift.core.features.vectors import WIDTH, Features
+from outsift.core.table import Column, ColumnType, Table
 from tests.core.hod.made_up import blobs, features_of
 
 POINTS = features_of(**blobs(sizes=(300, 200, 100), strays=20)[0]).vectors

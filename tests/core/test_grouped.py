@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.core.features.vectors import Features
-from app.core.grouped.groups import Groups
-from app.core.methods import advance
-from app.core.simulation import People, Simulation, simulate
-from app.core.step import NO_KIND, Decider, Evidence, MethodSettings, Progress, State, Tally, Verdict
-from app.core.table import Column, ColumnType, Table
+from outsift.core.features.vectors import Features
+from outsift.core.grouped.groups import Groups
+from outsift.core.methods import advance
+from outsift.core.simulation import People, Simulation, simulate
+from outsift.core.step import NO_KIND, Decider, Evidence, MethodSettings, Progress, State, Tally, Verdict
+from outsift.core.table import Column, ColumnType, Table
 
 
 def blobs(layout, spread=1.0):

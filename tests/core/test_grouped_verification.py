@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.core.features.vectors import Features
-from app.core.grouped.verification import Finding, findings, start
-from app.core.kjnn.result import DocumentType
-from app.core.methods import advance
-from app.core.simulation import People, Simulation
-from app.core.step import Evidence, MethodSettings, Progress
-from app.core.table import Table
+from outsift.core.features.vectors import Features
+from outsift.core.grouped.verification import Finding, findings, start
+from outsift.core.methods import advance
+from outsift.core.scan.result import DocumentType
+from outsift.core.simulation import People, Simulation
+from outsift.core.step import Evidence, MethodSettings, Progress
+from outsift.core.table import Table
 
 NONE, M, O = DocumentType.NONE, DocumentType.M, DocumentType.O  # noqa: E741 (the paper's name)
 
@@ -96,5 +96,5 @@ def test_many_findings_cost_two_questions_for_three_at_most():
 
 
 def test_the_web_process_can_import_it():
-    code = "import sys, app.core.grouped.verification; assert not {'scipy', 'sklearn', 'faiss'} & set(sys.modules)"
+    code = "import sys, outsift.core.grouped.verification; assert not {'scipy', 'sklearn', 'faiss'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

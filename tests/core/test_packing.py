@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.core.packing import pack, pack_cheapest
-from app.core.step import Question
+from outsift.core.packing import pack, pack_cheapest
+from outsift.core.step import Question
 
 
 @settings(derandomize=True)

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from app.cli import cli
-from app.core.simulation import Quality, SimulationError, simulate
-from app.core.step import Kind, Method, MethodSettings, Outcome, Progress, Question, State, Verdict, Verdicts
+from outsift.cli import cli
+from outsift.core.simulation import Quality, SimulationError, simulate
+from outsift.core.step import Kind, Method, MethodSettings, Outcome, Progress, Question, State, Verdict, Verdicts
 from tests.core.hod.made_up import blobs, features_of, people_of
 
 COLUMNS, KINDS = blobs(sizes=(60, 40), strays=3)

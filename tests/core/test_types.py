@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from app.core.features.types import infer_type
+from outsift.core.features.types import infer_type
 
 RANDOM = random.Random(0)
 WORDS = [f"{a}{b}{c}" for a in "bdkm" for b in "aeiou" for c in "lnrst"]

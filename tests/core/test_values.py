@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.core.features.values import day_first, decimal_mark, parse_dates, parse_numbers, split_tokens
+from outsift.core.features.values import day_first, decimal_mark, parse_dates, parse_numbers, split_tokens
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
 NAN = np.nan

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from app.core.step import Tally
-from app.core.voting import error_rate, krippendorff_alpha, majority, pair_counts, pair_labels
+from outsift.core.step import Tally
+from outsift.core.voting import error_rate, krippendorff_alpha, majority, pair_counts, pair_labels
 
 TALLIES = [
     Tally(1, 5, (2, 7), (2, 1), 3, True),

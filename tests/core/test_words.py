@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.core.features.words import word_spans, words
+from outsift.core.features.words import word_spans, words
 
 
 @pytest.mark.parametrize(

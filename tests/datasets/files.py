@@ -6,8 +6,8 @@ import zipfile
 
 import xlsxwriter
 
-from app.datasets.reading.files import open_file
-from app.datasets.reading.source import Layout, Limits
+from outsift.reading.files import open_file
+from outsift.reading.source import Layout, Limits
 
 
 def read(content, limits=None, **layout):

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from app.datasets import export, xlsx
+from outsift.datasets import export, xlsx
 
 
 def exported(header, rows, format):

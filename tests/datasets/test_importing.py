@@ -6,13 +6,13 @@ import random
 import pytest
 from sqlalchemy import func, select
 
-from app.datasets import importing, service
-from app.datasets.models import Block, Chunk, Dataset
-from app.datasets.reading.files import read_table
-from app.datasets.reading.source import Layout
-from app.datasets.rows import stream
-from app.db import find, reading, writing
-from app.errors import Conflict
+from outsift.base.errors import Conflict
+from outsift.datasets import importing, service
+from outsift.datasets.models import Block, Chunk, Dataset
+from outsift.datasets.rows import stream
+from outsift.reading.files import read_table
+from outsift.reading.source import Layout
+from outsift.storage.db import find, reading, writing
 from tests.datasets.files import as_csv
 
 ROWS = [[str(n), f"{n % 97},5", f'Straße "{n}"' if n % 1000 == 7 else "kettle"] for n in range(9000)]

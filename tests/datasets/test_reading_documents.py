@@ -6,10 +6,10 @@ import pypdf
 import pytest
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from app.core.table import Column
-from app.datasets.reading.files import open_path, read_table
-from app.datasets.reading.source import Limits, ReadError
-from app.scans.columns import guess
+from outsift.core.table import Column
+from outsift.reading.files import open_path, read_table
+from outsift.reading.source import Limits, ReadError
+from outsift.scans.columns import guess
 from tests.datasets.files import as_zip, read
 
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.datasets.reading.files import read_table
-from app.datasets.reading.source import Limits, ReadError
+from outsift.reading.files import read_table
+from outsift.reading.source import Limits, ReadError
 from tests.datasets.files import as_csv, as_workbook, read
 
 HEADER = ["sku", "label", "price"]

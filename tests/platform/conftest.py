@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from app.db import writing
-from app.jobs import Job, enqueue
+from outsift.storage.db import writing
+from outsift.storage.jobs import Job, enqueue
 from tests.support.waiting import wait_for
 
 

@@ -8,12 +8,12 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from app import jobs
-from app.backup import back_up
-from app.core.step import Method
-from app.db import writing
-from app.jobs import Job
-from app.sessions import transition
+from outsift.core.step import Method
+from outsift.sessions import transition
+from outsift.storage import jobs
+from outsift.storage.backup import back_up
+from outsift.storage.db import writing
+from outsift.storage.jobs import Job
 from tests.support.people import People, catalogue
 from tests.support.server import Installation, Server
 

@@ -3,12 +3,12 @@
 import pytest
 from sqlalchemy import select
 
-from app import backup, jobs
-from app.accounts import service
-from app.accounts.models import Role
-from app.db import reading, writing
-from app.errors import Conflict, NotFound, Refused
-from app.schema import all_models, migrate
+from outsift.accounts import service
+from outsift.accounts.models import Role
+from outsift.base.errors import Conflict, NotFound, Refused
+from outsift.storage import backup, jobs
+from outsift.storage.db import reading, writing
+from outsift.storage.schema import all_models, migrate
 from tests.support.people import People
 
 

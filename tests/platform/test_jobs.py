@@ -7,10 +7,10 @@ import subprocess
 import pytest
 from sqlalchemy import func, select, update
 
-from app.db import reading, writing
-from app.jobs import Job, enqueue, unfinished, workflows
-from app.worker.main import MAX_STARTS
-from app.worker.running import MAX_CRASHES
+from outsift.storage.db import reading, writing
+from outsift.storage.jobs import Job, enqueue, unfinished, workflows
+from outsift.worker.main import MAX_STARTS
+from outsift.worker.running import MAX_CRASHES
 from tests.support.server import Server
 from tests.support.waiting import wait_for
 

@@ -1,7 +1,7 @@
 from alembic import command
 
-from app.db import engine
-from app.schema import alembic_config
+from outsift.storage.db import engine
+from outsift.storage.schema import alembic_config
 
 
 def test_the_migrations_give_exactly_the_models_tables(database):

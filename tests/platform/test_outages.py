@@ -8,7 +8,7 @@ import psycopg
 import pytest
 from sqlalchemy import exc
 
-from app.faults import DISK_FULL, NO_DATABASE, passing_fault
+from outsift.base.faults import DISK_FULL, NO_DATABASE, passing_fault
 from tests.support.postgres import Postgres
 from tests.support.server import Installation
 from tests.support.waiting import wait_for

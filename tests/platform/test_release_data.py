@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from app.accounts import credentials, service
-from app.accounts.models import Purpose
-from app.db import writing
+from outsift.accounts import credentials, service
+from outsift.accounts.models import Purpose
+from outsift.storage.db import writing
 from tests.platform import release_data
 from tests.support.people import People, catalogue
 

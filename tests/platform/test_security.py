@@ -6,9 +6,9 @@ import re
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from app.accounts import access
-from app.main import create_app
-from app.web.security import MAX_BODY_MEGABYTES, MEGABYTE
+from outsift.accounts import access
+from outsift.server.application import create_app
+from outsift.server.security import MAX_BODY_MEGABYTES, MEGABYTE
 from tests.scans.collection import Scanned
 from tests.support.people import People
 

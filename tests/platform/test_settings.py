@@ -4,7 +4,7 @@ import re
 from importlib import import_module
 from pathlib import Path
 
-from app.settings import Settings
+from outsift.base.settings import Settings
 
 MANUAL = (Path(__file__).parents[2] / "docs/settings.md").read_text()
 

@@ -8,7 +8,7 @@ import sys
 
 from sqlalchemy import text
 
-from app.db import writing
+from outsift.storage.db import writing
 
 PASSWORD = "a long enough password"
 
@@ -81,6 +81,6 @@ def test_data_from_a_later_release_is_left_alone(install):
 
 
 def test_the_web_process_loads_no_heavy_library(install):
-    code = "import sys, app.serving, app.main; app.main.create_app(); print(*sys.modules)"
+    code = "import sys, outsift.server.serving, outsift.server.application as a; a.create_app(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], env=install("sqlite").env, text=True).split()
     assert not {"sklearn", "scipy", "pyod", "faiss", "onnxruntime"} & set(loaded)

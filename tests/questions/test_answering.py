@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from sqlalchemy import update
 
-from app.db import now
-from app.sessions.models import Member
+from outsift.sessions.models import Member
+from outsift.storage.db import now
 
 
 def let_holds_run_out(people):

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.core.table import ColumnType
-from app.datasets.columns import describe
-from app.questions.display import Shown, compare
-from app.questions.highlight import highlighter
+from outsift.core.table import ColumnType
+from outsift.datasets.columns import describe
+from outsift.sessions.questions.display import Shown, compare
+from outsift.sessions.questions.highlight import highlighter
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-from app.core.step import Question
+from outsift.core.step import Question
 
 
 def test_a_skip_is_no_vote_and_goes_to_someone_else(stage):

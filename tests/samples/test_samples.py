@@ -1,7 +1,7 @@
 import re
 
-from app.samples import collection
-from app.samples.service import SIMULATED_NAMES
+from outsift.samples import collection
+from outsift.samples.service import SIMULATED_NAMES
 from tests.support.people import table as download
 from tests.support.waiting import wait_for
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from python_calamine import CalamineWorkbook
 
-from app.samples.collection import Message, messages
+from outsift.samples.collection import Message, messages
 from tests.support.people import People, table
 from tests.support.server import Client
 

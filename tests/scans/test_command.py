@@ -7,8 +7,8 @@ import subprocess
 import pytest
 from typer.testing import CliRunner
 
-from app.cli import cli
-from app.samples.collection import Message
+from outsift.cli import cli
+from outsift.samples.collection import Message
 from tests.scans.collection import DOCUMENTS, HOSTILE_ROW, Scanned, as_csv, as_files, as_zip, sheet_of
 
 

@@ -1,10 +1,10 @@
 import sqlalchemy as sa
 
-from app.datasets import importing
-from app.db import reading
-from app.samples.collection import Message
-from app.scans import running
-from app.scans.models import Document
+from outsift.datasets import importing
+from outsift.samples.collection import Message
+from outsift.scans import running
+from outsift.scans.models import Document
+from outsift.storage.db import reading
 from tests.scans.collection import DOCUMENTS, Scanned, as_csv
 from tests.support.waiting import wait_for
 

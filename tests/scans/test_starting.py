@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from app.core.table import Column, ColumnType
-from app.scans.columns import guess
+from outsift.core.table import Column, ColumnType
+from outsift.scans.columns import guess
 from tests.scans.collection import DOCUMENTS, MISFILED, STRAYS, Scanned, as_csv, as_zip
 
 TEXTS = [f"A sentence about the number {number} and little else." for number in range(6)]

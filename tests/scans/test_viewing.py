@@ -9,12 +9,12 @@ from fastapi.testclient import TestClient
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.core.kjnn.result import Leak
-from app.db import engine
-from app.main import create_app
-from app.samples.collection import Message
-from app.scans.leaks import picture
-from app.scans.marking import marked
+from outsift.core.scan.result import Leak
+from outsift.samples.collection import Message
+from outsift.scans.leaks import picture
+from outsift.scans.marking import marked
+from outsift.server.application import create_app
+from outsift.storage.db import engine
 from tests.scans.collection import (
     CHOIR_ROW,
     DOCUMENTS,

@@ -3,10 +3,10 @@
 import sqlalchemy as sa
 from fastapi.testclient import TestClient
 
-from app.core.step import Decider, Kind, Verdict
-from app.db import engine
-from app.main import create_app
-from app.sessions import transition
+from outsift.core.step import Decider, Kind, Verdict
+from outsift.server.application import create_app
+from outsift.sessions import transition
+from outsift.storage.db import engine
 
 PAGES = ["", "/kinds", "/results", "/rows/1", "/annotators", "/unsettled", "/map", "/exports", "/settings"]
 

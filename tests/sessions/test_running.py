@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import select
 
-from app import db
-from app.core.stages import STAGES
-from app.sessions.models import Transition
+from outsift.core.stages import STAGES
+from outsift.sessions.models import Transition
+from outsift.storage import db
 from tests.support.people import People
 
 

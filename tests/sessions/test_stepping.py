@@ -2,8 +2,8 @@
 
 import pytest
 
-from app.core.step import Kind, Progress, Question
-from app.sessions import transition
+from outsift.core.step import Kind, Progress, Question
+from outsift.sessions import transition
 
 
 def close_next(people):

@@ -5,8 +5,8 @@ import signal
 import pytest
 import sqlalchemy as sa
 
-from app.core.stages import STAGES
-from app.sessions import transition
+from outsift.core.stages import STAGES
+from outsift.sessions import transition
 from tests.support.people import People
 
 

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from app.samples import table
-from app.samples.service import Sample, as_csv
+from outsift.samples import table
+from outsift.samples.service import Sample, as_csv
 
 TRUE_OUTLIERS = {cells[0] for cells in table.rows() if not table.product_of(cells).belongs}
 """By their cells in the id column."""

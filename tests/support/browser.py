@@ -4,10 +4,10 @@ import shutil
 
 from axe_playwright_python.sync_playwright import Axe
 
-from app import db
-from app.accounts import credentials
-from app.accounts.access import COOKIE
-from app.accounts.models import Purpose, User
+from outsift.accounts import credentials
+from outsift.accounts.access import COOKIE
+from outsift.accounts.models import Purpose, User
+from outsift.storage import db
 
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 800}

@@ -13,8 +13,8 @@ from unittest import mock
 
 import httpx2
 
-from app import db
-from app.settings import settings
+from outsift.base.settings import settings
+from outsift.storage import db
 from tests.support.waiting import free_port, wait_for
 
 
@@ -164,8 +164,8 @@ class Server(Process):
     @cached_property
     def admin(self) -> Client:
         """Made on first use, so that a test can also meet a server with no admin."""
-        from app.accounts import credentials, service
-        from app.accounts.models import Purpose, Role
+        from outsift.accounts import credentials, service
+        from outsift.accounts.models import Purpose, Role
 
         with self.in_process(), db.writing() as transaction:
             user = service.add_user(transaction, f"admin-{uuid.uuid4().hex[:8]}", Role.ADMIN)

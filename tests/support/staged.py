@@ -2,10 +2,10 @@
 
 from contextlib import contextmanager
 
-from app import db
-from app.core.step import Outcome, Progress, Question, State, Verdicts
-from app.sessions import transition
-from app.sessions.models import Session
+from outsift.core.step import Outcome, Progress, Question, State, Verdicts
+from outsift.sessions import transition
+from outsift.sessions.models import Session
+from outsift.storage import db
 from tests.support.people import People, catalogue
 from tests.support.server import Server
 

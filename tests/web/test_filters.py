@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from app.db import now
-from app.web import filters
+from outsift.storage.db import now
+from outsift.web import filters
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from app.core.features.types import infer_type
-from app.core.features.vectors import Features
-from app.core.simulation import People
-from app.core.table import Column, Table
+from outsift.core.features.types import infer_type
+from outsift.core.features.vectors import Features
+from outsift.core.simulation import People
+from outsift.core.table import Column, Table
 
 
 def table_of(**columns):

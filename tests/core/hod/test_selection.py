@@ -6,10 +6,10 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.core.hod.graph import Graph, closest_clusters
-from app.core.hod.selection import Node, aqs, cand_all
-from app.core.hod.verdicts import Findings
-from app.core.step import Tally, Verdict
+from outsift.core.hod.graph import Graph, closest_clusters
+from outsift.core.hod.selection import Node, aqs, cand_all
+from outsift.core.hod.verdicts import Findings
+from outsift.core.step import Tally, Verdict
 
 C1, C2, C3, C4 = INLIERS = 14, 1, 9, 5
 CANDIDATES = 4, 7, 8, 11, 12, 13

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.core.features.vectors import Features
-from app.core.methods import advance
-from app.core.simulation import simulate
-from app.core.stages import STAGES
-from app.core.step import Decider, Method, MethodSettings, Progress, Pruning, Tally, Verdict
+from outsift.core.features.vectors import Features
+from outsift.core.methods import advance
+from outsift.core.simulation import simulate
+from outsift.core.stages import STAGES
+from outsift.core.step import Decider, Method, MethodSettings, Progress, Pruning, Tally, Verdict
 from tests.core.hod.made_up import blobs, features_of, people_of, table_of
 
 HOD = MethodSettings(Method.HOD)

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.core.hod import context, pruning, threshold, training
-from app.core.hod.candidates import find_candidates
-from app.core.hod.graph import Graph
-from app.core.hod.verdicts import Findings
-from app.core.step import NO_KIND, MethodSettings, Tally, Verdict
+from outsift.core.hod import context, pruning, threshold, training
+from outsift.core.hod.candidates import find_candidates
+from outsift.core.hod.graph import Graph
+from outsift.core.hod.verdicts import Findings
+from outsift.core.step import NO_KIND, MethodSettings, Tally, Verdict
 from tests.core.hod.made_up import blobs, features_of
 
 INLIER, OUTLIER, UNDECIDED = Verdict.INLIER, Verdict.OUTLIER, Verdict.UNDECIDED

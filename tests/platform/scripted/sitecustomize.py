@@ -17,8 +17,8 @@ def note(id, line):
 def run(id):
     from sqlalchemy import select
 
-    from app.db import reading
-    from app.errors import Refused
+    from outsift.base.errors import Refused
+    from outsift.storage.db import reading
 
     note(id, f"started {os.getpgrp()}")
     script = FOLDER / f"{id}.script"

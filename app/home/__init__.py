@@ -1,1 +1,0 @@
-"""The first page that someone sees after signing in."""

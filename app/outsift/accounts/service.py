@@ -1,0 +1,82 @@
+"""Adding people, and changing what they may do."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
+
+from outsift.accounts import credentials
+from outsift.accounts.models import Credential, Purpose, Role, User
+from outsift.base.errors import Conflict, NotFound
+from outsift.core.features.words import name_key
+from outsift.storage.db import Db, find, now
+
+
+def named(db: Db, name: str) -> User | None:
+    return db.scalar(select(User).where(User.folded_name == name_key(name)))
+
+
+def add_user(db: Db, name: str, role: Role, *, simulated: bool = False) -> User:
+    user = User(name=name, folded_name=name_key(name), role=role, simulated=simulated)
+    db.add(user)
+    try:
+        db.flush()
+    except IntegrityError:
+        raise Conflict(f"Someone is already called “{name}”.") from None
+    return user
+
+
+def people(db: Db) -> Sequence[User]:
+    return db.scalars(select(User).where(~User.simulated).order_by(User.active.desc(), User.folded_name)).all()
+
+
+def without_a_way_in(db: Db, users: Sequence[User]) -> list[User]:
+    """Those who need an invitation: they have no password, and no sign-in, token or link that still works."""
+    reachable = set(db.scalars(select(Credential.user_id).where(credentials.UNEXPIRED), {"now": now()}))
+    return [
+        user for user in users if user.active and not (user.simulated or user.password_hash or user.id in reachable)
+    ]
+
+
+def has_admin(db: Db) -> bool:
+    return db.scalar(select(User.id).where(User.role == Role.ADMIN).limit(1)) is not None
+
+
+def setup_link(db: Db) -> str | None:
+    """The secret of a link that creates the first admin, while there is none."""
+    return None if has_admin(db) else credentials.issue(db, None, Purpose.LINK)
+
+
+def new_link(db: Db, user_id: int) -> str:
+    """The secret of a link that signs this person in and lets them choose a password."""
+    user = find(db, User, user_id)
+    if not user.active or user.simulated:
+        raise Conflict(f"{user.name} is {'simulated' if user.simulated else 'deactivated'}, so cannot sign in.")
+    return credentials.issue(db, user, Purpose.LINK)
+
+
+def change_user(db: Db, admin: User, user_id: int, *, active: bool | None, role: Role | None) -> User:
+    # Locking every admin keeps two of them from removing each other at the same moment.
+    admins = db.scalars(select(User.id).where(User.role == Role.ADMIN, User.active).order_by(User.id).with_for_update())
+    if user_id == admin.id or admin.id not in admins.all():
+        raise Conflict("Only another admin can change your own access.")
+    user = find(db, User, user_id)
+    user.role = role or user.role
+    if active is not None:
+        user.active = active
+    if not user.active:
+        credentials.revoke(db, Credential.user_id == user.id)
+    return user
+
+
+def tokens(db: Db, user: User) -> Sequence[tuple[Credential, User]]:
+    """An admin sees everyone's API tokens, an annotator their own."""
+    query = select(Credential, User).join(User).where(Credential.purpose == Purpose.TOKEN).order_by(Credential.id)
+    return [(token, owner) for token, owner in db.execute(query if user.is_admin else query.where(User.id == user.id))]
+
+
+def revoke_token(db: Db, user: User, token_id: int) -> None:
+    token = db.get(Credential, token_id)
+    if token is None or token.purpose is not Purpose.TOKEN or not (user.is_admin or token.user_id == user.id):
+        raise NotFound(f"There is no token {token_id}.")
+    db.delete(token)

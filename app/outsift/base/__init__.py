@@ -1,0 +1,1 @@
+"""What every other package may use: settings, logs, errors and their wording."""

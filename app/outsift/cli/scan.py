@@ -1,0 +1,29 @@
+"""`outsift scan`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from outsift.cli.starting import plain_errors
+
+
+@plain_errors()
+def scan(
+    path: Annotated[Path, typer.Argument(help="A table, a ZIP of folders of documents, or a directory of them.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="A .csv or .xlsx file to write.")] = None,
+    rows: Annotated[Literal["outliers", "all"], typer.Option(help="Which documents to write.")] = "outliers",
+    text_column: Annotated[str | None, typer.Option(help="Guessed if left out.")] = None,
+    folder_column: Annotated[str | None, typer.Option(help="Guessed if left out.")] = None,
+    method: Literal["calibrated", "kjnn"] = "calibrated",
+    k: Annotated[int | None, typer.Option(help="How many nearest documents vote.")] = None,
+    j: Annotated[int | None, typer.Option(help="For kjnn: how many nearest phrases weigh each vote.")] = None,
+    p_star: Annotated[float | None, typer.Option(help="For kjnn: the share that is not Type O.")] = None,
+) -> None:
+    """Find misfiled and out-of-place documents, with no server. A terminal gets a table of them, and a pipe CSV."""
+    from outsift.scans.command import scan_path
+    from outsift.scans.forms import MethodChoice
+
+    given = {"method": method, "k": k, "j": j, "p_star": p_star}
+    choice = MethodChoice.model_validate({name: value for name, value in given.items() if value is not None})
+    scan_path(path, text_column, folder_column, choice, output, rows)

@@ -1,0 +1,170 @@
+"""The contract of a method: (features, settings, saved state, evidence) → outcome.
+
+A step is pure: the same inputs give the same outcome, so one that is killed or run twice does no harm.
+The web app, the simulator and the tests all drive it through `outsift.core.methods.advance`.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum, StrEnum, auto
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_ADMIN_DECISIONS = 60
+NO_KIND = -1
+
+
+class Method(StrEnum):
+    ADAPTIVE = "adaptive"
+    HOD = "hod"
+
+
+class Pruning(StrEnum):
+    AUDITED = "audited"
+    PAPER = "paper"
+    OFF = "off"
+
+
+@dataclass(frozen=True)
+class MethodSettings:
+    method: Method = Method.ADAPTIVE
+    seed: int = 0
+    k: int = 5
+    """The most options a question may have."""
+    h: int = 5
+    """A row is set against this many kinds that belong before it is called an outlier."""
+    votes: int = 3
+    pruning: Pruning = Pruning.AUDITED
+    budget: int | None = None
+    """The most questions that `adaptive` may ask in all. The session raises it when the admin says "keep looking"."""
+    check_every_outlier: bool = False
+    neighbours: int = 40
+    """K of the KNN and LOF detectors."""
+    beta: float = 5.0
+    """The ratio of sizes that parts big clusters from small ones."""
+    candidate_share: float = 0.1
+    """The share of rows that each detector puts forward."""
+    detectors: tuple[str, ...] = ()
+    """Further PyOD detectors for `hod`'s ensemble, by name."""
+
+
+@dataclass(frozen=True)
+class Question:
+    target: int
+    options: tuple[int, ...]
+    one_off: bool = False
+    """Its answers fit a stage once and decide no verdict, so it never reopens after a step has read them."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The answers to one question so far. A box that the admin settled shows as unanimous."""
+
+    id: int
+    target: int
+    options: tuple[int, ...]
+    ticks: tuple[int, ...]
+    """For each option, how many of the answers ticked it."""
+    answers: int
+    closed: bool
+    """It has all its votes. Undoing an answer or setting an annotator aside opens it again."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What people have said. It is the only part of a session that cannot be computed again."""
+
+    tallies: Sequence[Tally] = ()
+    """Every question that has not been withdrawn, answered or not, in the order asked."""
+    kinds: Mapping[int, bool] = field(default_factory=dict)
+    """Whether a kind belongs, by its id, as the admin last said; oldest decision first."""
+    rows: Mapping[int, bool] = field(default_factory=dict)
+    """Whether a row belongs, where the admin has overruled its verdict."""
+    extensions: int = 0
+    """How often the admin has said "keep looking"."""
+
+
+@dataclass(frozen=True)
+class State:
+    """What a method keeps between steps: JSON and arrays, both empty before the first."""
+
+    values: Mapping[str, Any] = field(default_factory=dict)
+    arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Kind:
+    id: int
+    """Never reused within a session, as the admin's decision on it may come at any time."""
+    examples: tuple[int, ...]
+    """Up to three rows, the most typical first. If the kind belongs, they are its context inliers."""
+    size: int
+    """An estimate of its rows."""
+    belongs: bool
+    """As the admin said, or else as presumed."""
+    pending: bool = False
+    """It awaits the admin's decision."""
+    group: str | None = None
+
+
+class Verdict(IntEnum):
+    UNDECIDED = 0
+    INLIER = 1
+    OUTLIER = 2
+
+
+class Decider(IntEnum):
+    NOBODY = 0
+    ANNOTATORS = 1
+    """Only for a row that annotators saw in a question."""
+    ADMIN = 2
+    MODEL = 3
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """One entry a row in each array."""
+
+    verdict: NDArray[np.int8]
+    decided_by: NDArray[np.int8]
+    kind: NDArray[np.int32]
+    """The id of one of the outcome's kinds, or NO_KIND."""
+    score: NDArray[np.float32]
+    """From 0 to 1; higher is more suspect."""
+
+    @classmethod
+    def undecided(cls, rows: int) -> "Verdicts":
+        return cls(
+            np.zeros(rows, np.int8),
+            np.zeros(rows, np.int8),
+            np.full(rows, NO_KIND, np.int32),
+            np.zeros(rows, np.float32),
+        )
+
+
+class Progress(Enum):
+    CONTINUE = auto()
+    """A stage has ended that needed nobody: save it and step again."""
+    WAIT = auto()
+    """A question is open or a kind is pending."""
+    FINISHED = auto()
+    """No row is undecided and, on the evidence so far, nothing more is worth asking."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    state: State
+    stage: str
+    progress: Progress
+    log: str
+    """One plain sentence for the admin on what this step did."""
+    verdicts: Verdicts
+    kinds: Sequence[Kind] = ()
+    """All of the session's kinds as they now stand."""
+    ask: Sequence[Question] = ()
+    withdraw: Sequence[int] = ()
+    """Ids of open questions that are no longer needed. One that somebody has answered or holds stays."""
+    advice: str | None = None
+    """Something that the admin should act on, such as annotators who split kinds finer than meant."""

@@ -1,0 +1,73 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response, UploadFile
+
+from outsift.accounts.access import ADMIN
+from outsift.base.fields import Id
+from outsift.datasets import export, service
+from outsift.datasets.models import Dataset
+from outsift.datasets.rows import ready, rows_at
+from outsift.datasets.schemas import Created, DatasetChange, DatasetList, DatasetOut, LayoutChoice, Row, RowList
+from outsift.storage.db import find, reading, writing
+
+router = APIRouter(prefix="/datasets", dependencies=ADMIN)
+
+Limit = Annotated[int, Query(ge=0, le=10_000)]
+
+
+@router.post("")
+def upload_dataset(file: UploadFile) -> Created:
+    """Upload a CSV, TSV, Excel or JSON Lines file, or a ZIP of folders of documents. Poll until it is ready."""
+    return Created(id=service.create(file.filename or "", file.file))
+
+
+@router.get("")
+def list_datasets(offset: Id = 0, limit: Limit = 100) -> DatasetList:
+    """The newest first."""
+    with reading() as db:
+        return DatasetList.model_validate({"datasets": service.newest(db, offset, limit)})
+
+
+@router.get("/{dataset_id}")
+def show_dataset(dataset_id: Id) -> DatasetOut:
+    with reading() as db:
+        return DatasetOut.model_validate(find(db, Dataset, dataset_id))
+
+
+@router.patch("/{dataset_id}")
+def change_dataset(dataset_id: Id, change: DatasetChange) -> DatasetOut:
+    """Rename it, or correct column types. Sessions that have begun keep the types that they began with."""
+    with writing() as db:
+        if change.name:
+            service.rename(db, dataset_id, change.name)
+        if change.types:
+            service.correct_types(db, dataset_id, change.types)
+        return DatasetOut.model_validate(find(db, Dataset, dataset_id))
+
+
+@router.put("/{dataset_id}/layout")
+def read_again(dataset_id: Id, choice: LayoutChoice) -> DatasetOut:
+    """Import the same upload with another encoding, separator, sheet or header row, unless it is already in use."""
+    with writing() as db:
+        return DatasetOut.model_validate(service.read_again(db, dataset_id, choice.layout()))
+
+
+@router.delete("/{dataset_id}", status_code=204)
+def delete_dataset(dataset_id: Id) -> None:
+    """Refused while it has sessions or scans."""
+    with writing() as db:
+        service.delete(db, dataset_id)
+
+
+@router.get("/{dataset_id}/rows")
+def list_rows(dataset_id: Id, offset: Id = 0, limit: Limit = 100) -> RowList:
+    with reading() as db:
+        found = rows_at(db, dataset_id, range(offset, offset + limit))
+    return RowList(rows=[Row(row=position, values=cells) for position, cells in found.items()])
+
+
+@router.get("/{dataset_id}/unreadable.csv", response_class=export.CsvResponse)
+def list_unreadable(dataset_id: Id) -> Response:
+    """The files of a ZIP that were left out, each with the reason."""
+    with reading() as db:
+        return export.download("unreadable", ["path", "reason"], ready(db, dataset_id).unreadable, "csv")

@@ -1,0 +1,87 @@
+"""Tables going out, as CSV or Excel: streamed, and with nothing that a spreadsheet would run."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, count
+from typing import Literal
+from urllib.parse import quote
+
+from fastapi import Response
+from fastapi.responses import StreamingResponse
+
+from outsift.datasets import xlsx
+from outsift.datasets.models import Dataset
+from outsift.datasets.rows import stream
+
+Format = Literal["csv", "xlsx"]
+
+_PIECE_CHARACTERS = 1 << 18
+_SIGNS = "=+-@＝＋－＠"
+_RISKY_START = frozenset(_SIGNS + " \t\r\n\0")
+_FORMULA = re.compile(
+    rf"[\t\r]|[\s\0]*(?![-+][$€£¥]?[\d.,]+(?:[eE][-+]?\d+)?\s?[%€]?\s*\Z|-\s*\Z)[{re.escape(_SIGNS)}]"
+)
+
+
+class CsvResponse(StreamingResponse):
+    media_type = "text/csv"
+
+
+class XlsxResponse(StreamingResponse):
+    media_type = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def download(filename: str, header: Sequence[str], rows: Iterable[Sequence[object]], format: Format) -> Response:
+    """The format's extension is added to the file's name. `rows` is read while the reply is sent."""
+    stem = re.sub(r'[\x00-\x1f\\/:*?"<>|]+', "_", filename.removesuffix(f".{format}")).strip(". ")[:150] or "export"
+    name = f"{stem}.{format}"
+    plain = re.sub(r"[^\w .()-]", "_", name, flags=re.ASCII)
+    disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"
+    response = CsvResponse if format == "csv" else XlsxResponse
+    return response(encode(header, rows, format), headers={"Content-Disposition": disposition})
+
+
+def download_rows(
+    dataset: Dataset,
+    filename: str,
+    positions: Iterable[int],
+    ours: Sequence[str],
+    values: Callable[[int], Sequence[object]],
+    format: Format,
+) -> Response:
+    """The file's own columns, then ours: `values` gives their cells for a row's position."""
+    rows = ([*cells, *values(position)] for position, cells in stream(dataset, positions))
+    return download(filename, joined_header(dataset.names, ours), rows, format)
+
+
+def joined_header(theirs: Sequence[str], ours: Sequence[str]) -> list[str]:
+    """If the file has a column of ours already, as an earlier export does, all of ours get the next free number."""
+    taken = {name.casefold() for name in theirs}
+    suffixes = chain([""], (f"_{number}" for number in count(2)))
+    suffix = next(suffix for suffix in suffixes if taken.isdisjoint((name + suffix).casefold() for name in ours))
+    return [*theirs, *(name + suffix for name in ours)]
+
+
+def encode(header: Sequence[str], rows: Iterable[Sequence[object]], format: Format) -> Iterator[bytes]:
+    """A file's bytes, piece by piece. None and NaN give empty cells."""
+    texts = ([cell if isinstance(cell, str) else _as_text(cell) for cell in row] for row in rows)
+    return _csv(header, texts) if format == "csv" else xlsx.encode(header, texts)
+
+
+def _as_text(value: object) -> str:
+    return "" if value is None or value != value else str(value)
+
+
+def _csv(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
+    piece = io.StringIO()
+    piece.write("\ufeff")  # or Excel takes UTF-8 for the local code page
+    write = csv.writer(piece).writerow
+    for row in chain([header], rows):
+        write([f"'{cell}" if cell[:1] in _RISKY_START and _FORMULA.match(cell) else cell for cell in row])
+        if piece.tell() > _PIECE_CHARACTERS:
+            yield piece.getvalue().encode()
+            piece.seek(0)
+            piece.truncate()
+    yield piece.getvalue().encode()

@@ -1,0 +1,116 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from pydantic import Field
+
+from outsift.accounts.access import ADMIN, Admin
+from outsift.base.fields import Id
+from outsift.datasets.export import CsvResponse, XlsxResponse
+from outsift.datasets.schemas import Created
+from outsift.scans import documents, export, reviewing, service, verifying
+from outsift.scans.forms import NewDecision, NewScan, NewVerification, ScanChange, Selection
+from outsift.scans.models import Scan
+from outsift.scans.overview import load
+from outsift.scans.schemas import DocumentOut, EntryList, OverviewOut, ScanList, ScanOut
+from outsift.storage.db import find, reading, writing
+
+router = APIRouter(prefix="/scans", dependencies=ADMIN)
+
+
+class Slice(Selection):
+    offset: Id = 0
+    limit: int = Field(100, ge=0, le=1000)
+
+
+@router.post("")
+def create_scan(new: NewScan) -> Created:
+    """Start a scan. Poll it until it is done."""
+    with writing() as db:
+        return Created(id=service.create(db, new).id)
+
+
+@router.get("")
+def list_scans() -> ScanList:
+    """The newest first."""
+    with reading() as db:
+        return ScanList.model_validate({"scans": service.all_scans(db)})
+
+
+@router.get("/{scan_id}")
+def show_scan(scan_id: Id) -> ScanOut:
+    with reading() as db:
+        return ScanOut.model_validate(find(db, Scan, scan_id))
+
+
+@router.patch("/{scan_id}")
+def rename_scan(scan_id: Id, change: ScanChange) -> ScanOut:
+    with writing() as db:
+        return ScanOut.model_validate(service.rename(db, scan_id, change.name))
+
+
+@router.delete("/{scan_id}", status_code=204)
+def delete_scan(scan_id: Id) -> None:
+    """Its decisions go with it. Its verification session stays."""
+    with writing() as db:
+        service.delete(db, scan_id)
+
+
+@router.post("/{scan_id}/retry")
+def retry_scan(scan_id: Id) -> ScanOut:
+    """Run a failed scan again."""
+    with writing() as db:
+        return ScanOut.model_validate(service.retry(db, scan_id))
+
+
+@router.get("/{scan_id}/overview")
+def show_overview(scan_id: Id) -> OverviewOut:
+    """The folders with their phrases, the leaks between them, and the topics of the Type O documents."""
+    with reading() as db:
+        found = load(db, find(db, Scan, scan_id))
+    return OverviewOut(folders=documents.folders(found), leaks=found.leaks, topics=found.topics, notes=found.notes)
+
+
+@router.get("/{scan_id}/documents")
+def list_documents(scan_id: Id, wanted: Annotated[Slice, Query()]) -> EntryList:
+    """One of the scan's lists, the most suspect first."""
+    with reading() as db:
+        scan = find(db, Scan, scan_id)
+        return documents.listed(db, scan, load(db, scan), wanted, wanted.offset, wanted.limit)
+
+
+@router.get("/{scan_id}/documents/{row}")
+def show_document(scan_id: Id, row: Id) -> DocumentOut:
+    with reading() as db:
+        scan = find(db, Scan, scan_id)
+        return documents.document(db, scan, load(db, scan), row)
+
+
+@router.put("/{scan_id}/documents/{row}/decision", status_code=204)
+def decide_document(admin: Admin, scan_id: Id, row: Id, new: NewDecision) -> None:
+    """Accept, reject or redirect a finding, in place of any earlier decision."""
+    with writing() as db:
+        reviewing.decide(db, admin, scan_id, row, new)
+
+
+@router.delete("/{scan_id}/documents/{row}/decision", status_code=204)
+def undo_decision(scan_id: Id, row: Id) -> None:
+    with writing() as db:
+        reviewing.undo(db, scan_id, row)
+
+
+@router.post("/{scan_id}/verification")
+def verify_scan(scan_id: Id, new: NewVerification) -> Created:
+    """Start a session in which annotators verify the findings that the admin has not decided. Gives its id."""
+    with writing() as db:
+        return Created(id=verifying.start(db, scan_id, new).id)
+
+
+@router.get("/{scan_id}/export.csv", response_class=CsvResponse)
+def export_scan_as_csv(scan_id: Id, rows: export.Which = "outliers") -> Response:
+    """The file's own columns and row order, then the scan's findings and people's decisions."""
+    return export.download(scan_id, rows, "csv")
+
+
+@router.get("/{scan_id}/export.xlsx", response_class=XlsxResponse)
+def export_scan_as_workbook(scan_id: Id, rows: export.Which = "outliers") -> Response:
+    return export.download(scan_id, rows, "xlsx")

@@ -1,0 +1,116 @@
+"""The scan job. A run that follows a killed one computes the scan again, and only the latest run may write."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import delete, insert
+
+from outsift.base.errors import Refused
+from outsift.base.settings import settings
+from outsift.core.scan.result import NONE, DocumentType, Progress, ScanError, ScanResult, ScanSettings
+from outsift.core.scan.scan import scan as scan_documents
+from outsift.datasets.models import Dataset
+from outsift.datasets.rows import batched, load_columns, ready, stream
+from outsift.scans import overview
+from outsift.scans.models import Document, Scan, Searchable, Status
+from outsift.storage.db import Db, writing
+
+_REPORT_SECONDS = 0.5
+_SCANNING_SHARE = 0.95
+_ROWS_A_TRANSACTION = 1000
+_TEXTS_A_TRANSACTION = 200
+
+
+class _Superseded(Exception):
+    """The scan was deleted, or another run has taken it over."""
+
+
+def run(scan_id: int) -> None:
+    with writing() as db:
+        if (scan := _computing(db, scan_id)) is None:
+            return
+        scan.attempt += 1
+        scan.embedding, scan.progress, scan.activity = settings().embedding, 0, "Reading the documents"
+        dataset = ready(db, scan.dataset_id)
+        for model in (Document, Searchable):
+            db.execute(delete(model).filter_by(scan_id=scan_id))
+    texts, folders = load_columns(dataset, list(map(dataset.names.index, (scan.text_column, scan.folder_column))))
+    chosen = ScanSettings(scan.method, scan.k, scan.j, scan.p_star, settings().embedding)
+    try:
+        with suppress(_Superseded):
+            _store(scan, dataset, scan_documents(texts, folders, chosen, _reporter(scan)))
+    except ScanError as error:
+        raise Refused(str(error)) from None
+
+
+def fail(scan_id: int, message: str) -> None:
+    with writing() as db:
+        if scan := _computing(db, scan_id):
+            scan.status, scan.error = Status.FAILED, message
+
+
+def _computing(db: Db, scan_id: int) -> Scan | None:
+    scan = db.get(Scan, scan_id, with_for_update=True)
+    return scan if scan and scan.status is Status.COMPUTING else None
+
+
+def _current(db: Db, begun: Scan) -> Scan:
+    scan = _computing(db, begun.id)
+    if scan is None or scan.attempt != begun.attempt:
+        raise _Superseded
+    return scan
+
+
+def _reporter(begun: Scan) -> Progress:
+    last_time, last_activity = time.monotonic(), ""
+
+    def report(share: float, activity: str) -> None:
+        nonlocal last_time, last_activity
+        if activity != last_activity or time.monotonic() - last_time > _REPORT_SECONDS:
+            with writing() as db:
+                scan = _current(db, begun)
+                scan.progress, scan.activity = share * _SCANNING_SHARE, activity
+            last_time, last_activity = time.monotonic(), activity
+
+    return report
+
+
+def _store(begun: Scan, dataset: Dataset, result: ScanResult) -> None:
+    for batch in batched(_documents(begun.id, result), _ROWS_A_TRANSACTION):
+        with writing() as db:
+            scan = _current(db, begun)
+            db.connection().execute(insert(Document), batch)
+            scan.progress = _SCANNING_SHARE + (1 - _SCANNING_SHARE) * batch[-1]["row"] / scan.documents
+            scan.activity = "Saving the findings"
+    found = overview.Overview.of(result)
+    for rows in batched(stream(dataset, found.flagged()), _TEXTS_A_TRANSACTION):
+        texts = [{"row": row, "text": "\n".join(cells).replace("\0", "\n").casefold()} for row, cells in rows]
+        with writing() as db:
+            db.connection().execute(insert(Searchable).values(scan_id=_current(db, begun).id), texts)
+    with writing() as db:
+        scan = _current(db, begun)
+        overview.store(db, scan, found)
+        scan.type_m, scan.type_o = len(found.rows_of(DocumentType.M)), len(found.rows_of(DocumentType.O))
+        scan.status, scan.progress, scan.activity = Status.DONE, 1, "Done"
+
+
+def _documents(scan_id: int, result: ScanResult) -> Iterator[dict[str, Any]]:
+    columns = {
+        "m_score": result.m_score.tolist(),
+        "o_score": result.o_score.tolist(),
+        "confidence": result.confidence.tolist(),
+        "phrases": result.phrases,
+        "nearest": _pairs(result.nearest, result.nearest_similarity),
+        "folder_scores": _pairs(result.top_folders, result.top_folder_scores),
+    }
+    for row, cells in enumerate(zip(*columns.values(), strict=True)):
+        yield dict(zip(columns, cells, strict=True), scan_id=scan_id, row=row)
+
+
+def _pairs(keys: NDArray[np.int32], scores: NDArray[np.float32]) -> Iterator[list[tuple[int, float]]]:
+    for row_keys, row_scores in zip(keys, scores.astype(float).round(4), strict=True):
+        yield [pair for pair in zip(row_keys.tolist(), row_scores.tolist(), strict=True) if pair[0] != NONE]

@@ -1,0 +1,79 @@
+"""What an admin sends to start or change a session, from a page or the API."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+
+from outsift.base.fields import BlankIsNone, Id, Name, Prose
+from outsift.core.step import Method, MethodSettings, Pruning
+
+_DEFAULT = MethodSettings()
+
+QuestionCount = Annotated[Annotated[int, Field(ge=1, le=10_000_000)] | None, BlankIsNone]
+
+
+def _odd(votes: int) -> int:
+    if votes % 2 == 0:
+        raise ValueError("must be odd, so that every box has a majority")
+    return votes
+
+
+Votes = Annotated[int, Field(ge=1, le=15), AfterValidator(_odd)]
+
+
+def _one_name_a_line(names: Any) -> Any:
+    if isinstance(names, list) and all(isinstance(name, str) for name in names):
+        return [line for name in names for line in name.splitlines() if line.strip()]
+    return names
+
+
+class Team(BaseModel):
+    annotators: list[Id] = Field(default=[], max_length=1000)
+    new_annotators: Annotated[list[Name], BeforeValidator(_one_name_a_line)] = Field(default=[], max_length=1000)
+    """People to add on the spot. A name that exists means that person."""
+
+
+class NewSession(Team):
+    dataset_id: Id
+    name: Annotated[Name | None, BlankIsNone] = None
+    meaning: Prose = ""
+    guidelines: Prose = ""
+    shown_columns: list[str] = []
+    """What annotators see; by default every column that is not an id or ignored."""
+    group_column: Annotated[str | None, BlankIsNone] = None
+    method: Method = _DEFAULT.method
+    pruning: Pruning = _DEFAULT.pruning
+    votes: Votes = _DEFAULT.votes
+    stop_at_agreement: bool = False
+    k: int = Field(default=_DEFAULT.k, ge=1, le=9)
+    h: int = Field(default=_DEFAULT.h, ge=1, le=20)
+    budget: QuestionCount = None
+    check_every_outlier: bool = False
+    neighbours: int = Field(default=_DEFAULT.neighbours, ge=2, le=100)
+    beta: float = Field(default=_DEFAULT.beta, gt=1, le=100)
+    candidate_share: float = Field(default=_DEFAULT.candidate_share, gt=0, le=0.5)
+    seed: Id = _DEFAULT.seed
+
+    def method_settings(self) -> MethodSettings:
+        return MethodSettings(**self.model_dump(include=set(MethodSettings.__dataclass_fields__)))
+
+
+class Wording(BaseModel):
+    """The settings page's form, where a field left empty means no text rather than no change."""
+
+    name: Name
+    meaning: Prose = ""
+    guidelines: Prose = ""
+
+
+class SessionChange(BaseModel):
+    name: Name | None = None
+    meaning: Prose | None = None
+    guidelines: Prose | None = None
+    paused: bool | None = None
+    """While paused, no question is handed out. An answer to one already on someone's screen still counts."""
+
+
+class KeepLooking(BaseModel):
+    more_questions: QuestionCount = None
+    """A cap on the further questions. A session that had a budget gets as many again if this is left out."""

@@ -1,0 +1,62 @@
+"""What a transition does with questions: it reads their tallies, then asks, withdraws and freezes."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import insert, select, update
+
+from outsift.core import step
+from outsift.sessions.models import Member, Session
+from outsift.sessions.questions.counting import places
+from outsift.sessions.questions.models import Question, QuestionStatus
+from outsift.storage.db import Db, batches, now
+
+
+def tallies(db: Db, session: Session) -> list[step.Tally]:
+    q = Question
+    query = select(q.id, q.target, q.options, q.ticks, q.answers, q.status, q.settled).order_by(q.id)
+    found = []
+    for key, target, options, ticks, answers, status, settled in db.execute(
+        query.where(q.session_id == session.id, q.status != QuestionStatus.WITHDRAWN)
+    ):
+        if settled is not None:
+            answers = session.votes
+            ticks = [answers * (option in settled) for option in options]
+        found.append(step.Tally(key, target, tuple(options), tuple(ticks), answers, status is QuestionStatus.CLOSED))
+    return found
+
+
+def ask(db: Db, session: Session, questions: Sequence[step.Question]) -> None:
+    if not questions:
+        return
+    session.round += 1
+    session.questions += len(questions)
+    session.open_questions += len(questions)
+    shared = {
+        "session_id": session.id,
+        "round": session.round,
+        "stage": session.stage,
+        "votes": places(session, [0], 0),
+    }
+    rows = [
+        shared
+        | {"target": int(new.target), "options": new.options, "ticks": [0] * len(new.options), "one_off": new.one_off}
+        for new in questions
+    ]
+    db.execute(insert(Question), rows)
+
+
+def withdraw(db: Db, session: Session, ids: Sequence[int]) -> None:
+    """A question that somebody has answered or holds stays."""
+    held = select(Member.last_question_id).where(Member.session_id == session.id, Member.held_until > now())
+    untouched = update(Question).filter_by(session_id=session.id, status=QuestionStatus.OPEN, answers=0)
+    for batch in batches([int(key) for key in ids]):
+        withdrawal = untouched.where(Question.id.in_(batch), Question.id.not_in(held))
+        withdrawn = db.scalars(withdrawal.values(status=QuestionStatus.WITHDRAWN).returning(Question.id)).all()
+        session.questions -= len(withdrawn)
+        session.open_questions -= len(withdrawn)
+
+
+def freeze(db: Db, session: Session) -> None:
+    """Freeze the one-off questions, whose answers a step has now used."""
+    closed = update(Question).filter_by(session_id=session.id, status=QuestionStatus.CLOSED, one_off=True, frozen=False)
+    db.execute(closed.values(frozen=True))

@@ -1,0 +1,207 @@
+"""An annotator's side of a session: taking a question, then answering, skipping or undoing."""
+
+import random
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import Integer, bindparam, delete, exists, func, select
+
+from outsift.accounts.models import User
+from outsift.base.errors import Conflict, NotFound, Refused
+from outsift.base.settings import settings
+from outsift.core.step import Method
+from outsift.sessions.models import Member, Session
+from outsift.sessions.questions import counting
+from outsift.sessions.questions.models import Answer, Question, QuestionStatus, Skip
+from outsift.sessions.stepping import note_evidence, request_step
+from outsift.storage.db import Db, find, get, now
+
+# These run for every answer, so they are built once.
+_ME = bindparam("me", type_=Integer)
+_HOLDS_OF_OTHERS = (
+    select(func.count())
+    .join_from(Member, User)
+    .where(
+        User.active,
+        Member.session_id == bindparam("session"),
+        Member.user_id != _ME,
+        Member.held_until > bindparam("now"),
+    )
+)
+_HELD_BY_OTHERS = _HOLDS_OF_OTHERS.where(Member.last_question_id == bindparam("question"))
+_FIRST_FREE = (
+    select(Question)
+    .where(
+        Question.session_id == bindparam("session"),
+        Question.status == QuestionStatus.OPEN,
+        Question.id >= bindparam("start"),
+        ~exists().where(Answer.question_id == Question.id, Answer.annotator_id == _ME),
+        ~exists().where(Skip.question_id == Question.id, Skip.annotator_id == _ME),
+        Question.answers + _HOLDS_OF_OTHERS.where(Member.last_question_id == Question.id).scalar_subquery()
+        < Question.votes,
+    )
+    .order_by(Question.id)
+    .limit(1)
+)
+_SESSION_OF_QUESTION = (
+    select(Session)
+    .where(Session.id == select(Question.session_id).where(Question.id == bindparam("question")).scalar_subquery())
+    .with_for_update(key_share=True)
+)
+
+
+@dataclass(frozen=True)
+class Handed:
+    """A question as one annotator sees it."""
+
+    session: Session
+    id: int
+    target: int
+    options: list[int]
+    """In this annotator's own order, which is the same each time."""
+    same: Sequence[int] = ()
+    """What they ticked, if they have answered it before."""
+
+
+def membership(db: Db, user: User, session_id: int) -> Member:
+    member = get(db, Member, session_id, user.id)
+    if member is None or not member.takes_part:
+        raise NotFound("You are not an annotator of that session.")
+    return member
+
+
+def next_question(db: Db, user: User, session_id: int) -> Handed | None:
+    """Hold a place for this annotator, or give the question on which they hold one."""
+    session = find(db, Session, session_id, lock=True)
+    member = membership(db, user, session_id)
+    if session.paused:
+        return None
+    # Going on from their last question saves passing over all that they have answered; the rest comes at the end.
+    asking = {"session": session_id, "me": user.id, "now": now()}
+    question = db.scalar(_FIRST_FREE, asking | {"start": member.last_question_id}) or db.scalar(
+        _FIRST_FREE, asking | {"start": 0}
+    )
+    if question is None:
+        if session.evidence > session.evidence_read and session.settings.method is Method.ADAPTIVE:
+            request_step(db, session)
+        return None
+    if not member.holds(question.id):
+        _hold(member, question)
+    return _handed(session, question, user)
+
+
+def answer(db: Db, user: User, question_id: int, same: Collection[int]) -> Session:
+    """Store an answer. A repeat replaces the earlier one."""
+    session, member, question = _locked(db, user, question_id)
+    ticked = checked_ticks(question, same)
+    given = get(db, Answer, question_id, user.id)
+    if given is None:
+        if not _has_place(db, member, question):
+            raise Conflict("This question is no longer wanted.")
+        seconds = (
+            (now() - member.held_since).total_seconds() if member.held_since and member.holds(question_id) else None
+        )
+        given = Answer(
+            question_id=question_id, annotator_id=user.id, session_id=session.id, same=ticked, seconds=seconds
+        )
+        db.add(given)
+        _release(member, question)
+    elif given.same == ticked:
+        return session
+    else:
+        _check_changeable(question, given)
+        counting.count(session, question, given, -1)
+        given.same, given.at = ticked, now()
+    counting.count(session, question, given, 1)
+    counting.conclude(db, session, [question])
+    note_evidence(db, session)
+    return session
+
+
+def skip(db: Db, user: User, question_id: int) -> Session:
+    """Cast no vote, and leave the place to someone else."""
+    session, member, question = _locked(db, user, question_id)
+    if get(db, Answer, question_id, user.id):
+        raise Conflict("You have answered this question. Undo your answer first.")
+    db.merge(Skip(question_id=question_id, annotator_id=user.id, session_id=session.id))
+    _release(member, question)
+    return session
+
+
+def undo(db: Db, user: User, question_id: int) -> Handed:
+    """Take back an answer or a skip, and hold the place again."""
+    session, member, question = _locked(db, user, question_id)
+    given = get(db, Answer, question_id, user.id)
+    if given:
+        _check_changeable(question, given)
+        db.delete(given)
+        counting.count(session, question, given, -1)
+        counting.conclude(db, session, [question])
+        note_evidence(db, session)
+    if not _has_place(db, member, question):
+        raise Conflict("Others have finished this question in the meantime.")
+    db.execute(delete(Skip).filter_by(question_id=question_id, annotator_id=user.id))
+    _hold(member, question)
+    return _handed(session, question, user, given)
+
+
+def recent_answers(db: Db, user: User, session_id: int, limit: int = 10) -> list[Handed]:
+    """The latest first, of those that can still be changed."""
+    membership(db, user, session_id)
+    session = find(db, Session, session_id)
+    mine = (
+        select(Answer, Question).join(Question).where(Answer.session_id == session_id, Answer.annotator_id == user.id)
+    )
+    latest = mine.where(Answer.counted, ~Question.frozen).order_by(Answer.at.desc()).limit(limit)
+    return [_handed(session, question, user, given) for given, question in db.execute(latest)]
+
+
+def locked_question(db: Db, question_id: int) -> tuple[Session, Question]:
+    # The question is read after the lock is won, or its counts could be stale.
+    session = db.scalar(_SESSION_OF_QUESTION, {"question": question_id})
+    if session is None:
+        raise NotFound(f"There is no question {question_id}.")
+    return session, find(db, Question, question_id)
+
+
+def checked_ticks(question: Question, same: Collection[int]) -> list[int]:
+    if strays := set(same) - set(question.options):
+        raise Refused(f"Row {min(strays)} is not an option of this question.")
+    return sorted(set(same))
+
+
+def _locked(db: Db, user: User, question_id: int) -> tuple[Session, Member, Question]:
+    session, question = locked_question(db, question_id)
+    return session, membership(db, user, session.id), question
+
+
+def _has_place(db: Db, member: Member, question: Question) -> bool:
+    if question.status is not QuestionStatus.OPEN:
+        return False
+    if member.holds(question.id):
+        return True
+    asking = {"session": member.session_id, "me": member.user_id, "now": now(), "question": question.id}
+    return question.answers + db.scalars(_HELD_BY_OTHERS, asking).one() < question.votes
+
+
+def _check_changeable(question: Question, given: Answer) -> None:
+    if question.frozen:
+        raise Conflict("That answer has been used by a finished stage, so it can no longer change.")
+    if not given.counted:
+        raise Conflict("Someone else's answer has taken the place of yours on this question.")
+
+
+def _hold(member: Member, question: Question) -> None:
+    member.last_question_id, member.held_since = question.id, now()
+    member.held_until = member.held_since + timedelta(seconds=settings().hold_seconds)
+
+
+def _release(member: Member, question: Question) -> None:
+    if member.last_question_id == question.id:
+        member.held_until = None
+
+
+def _handed(session: Session, question: Question, user: User, given: Answer | None = None) -> Handed:
+    order = random.Random(f"{question.id} {user.id}").sample(question.options, len(question.options))
+    return Handed(session, question.id, question.target, order, given.same if given else ())

@@ -1,0 +1,94 @@
+"""What the API says of a session."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+
+from outsift.base.fields import Id
+from outsift.core.step import MethodSettings
+from outsift.datasets.schemas import Row
+from outsift.sessions.models import Status
+
+
+class SessionOut(BaseModel, from_attributes=True):
+    id: int
+    dataset_id: int
+    name: str
+    meaning: str
+    status: Status
+    stage: str
+    round: int
+    questions: int
+    open_questions: int
+    answers: int
+    pending_kinds: int
+    outliers: int
+    error: str | None
+    advice: str | None
+    settings: MethodSettings
+    created_at: datetime
+
+
+class SessionList(BaseModel):
+    sessions: list[SessionOut]
+
+
+class KindOut(BaseModel):
+    id: int
+    examples: list[Row]
+    size: int
+    belongs: bool
+    pending: bool
+    group: str | None
+
+
+class KindList(BaseModel):
+    kinds: list[KindOut]
+
+
+class KindDecision(BaseModel):
+    id: Id
+    belongs: bool
+
+
+class KindDecisions(BaseModel):
+    decisions: list[KindDecision] = Field(max_length=1000)
+
+
+class Overruling(BaseModel):
+    belongs: bool | None
+    """Null hands the row back to the annotators and the model."""
+
+
+class AnnotatorOut(BaseModel):
+    id: int
+    name: str
+    removed: bool
+    set_aside: bool
+    awaited: bool
+    answers: int
+    median_seconds: float | None
+    agreement: float | None
+    carelessness: str | None
+
+
+class AnnotatorList(BaseModel):
+    annotators: list[AnnotatorOut]
+    krippendorff_alpha: float | None
+
+
+class SettingAside(BaseModel):
+    set_aside: bool
+
+
+class Unsettled(BaseModel):
+    id: int
+    target: Row
+    options: list[Row]
+    ticks: list[int]
+    answers: int
+
+
+class UnsettledList(BaseModel):
+    total: int
+    questions: list[Unsettled]

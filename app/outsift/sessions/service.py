@@ -1,0 +1,94 @@
+"""Starting, steering and deleting sessions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlalchemy import select
+
+from outsift.base.errors import Conflict, Refused
+from outsift.core.step import Method, State, Verdicts
+from outsift.datasets import service as datasets
+from outsift.datasets.models import Dataset
+from outsift.sessions import snapshots, team
+from outsift.sessions.forms import NewSession, SessionChange
+from outsift.sessions.models import Session, Snapshot
+from outsift.sessions.stepping import note_evidence, request_step
+from outsift.storage.db import Db, find
+
+FEWEST_ROWS = 3
+
+
+def all_sessions(db: Db) -> Sequence[Session]:
+    return db.scalars(select(Session).order_by(Session.id.desc())).all()
+
+
+def create(db: Db, new: NewSession, *, state: State | None = None, sample: bool = False) -> Session:
+    """Start a session, from the beginning or from a prepared state."""
+    dataset = datasets.use(db, new.dataset_id)
+    group = None if new.group_column is None else _column_at(dataset, new.group_column)
+    chosen = {_column_at(dataset, name) for name in new.shown_columns}
+    describing = [index for index, type in enumerate(dataset.types) if type.describes]
+    if dataset.rows < FEWEST_ROWS:
+        raise Refused(f"A session needs at least {FEWEST_ROWS} rows to compare; this dataset has {dataset.rows}.")
+    if new.method is Method.HOD and (new.budget or new.check_every_outlier):
+        raise Refused("A budget and “check every outlier” are for the adaptive method only.")
+    session = Session(
+        dataset_id=dataset.id,
+        name=new.name or dataset.name,
+        meaning=new.meaning,
+        guidelines=new.guidelines,
+        stored_columns=dataset.stored_columns,
+        hidden_columns=[index for index in range(len(dataset.names)) if chosen and index not in chosen],
+        shown_columns=sorted(chosen) or describing,
+        group_column=group,
+        stop_at_agreement=new.stop_at_agreement,
+        sample=sample,
+        settings=new.method_settings(),
+    )
+    if not session.columns_compared:
+        raise Refused(
+            "No column is left to compare rows by. On the dataset's page, give one a type other than id or ignored."
+        )
+    db.add(session)
+    db.flush()
+    team.add(db, session.id, new)
+    team.check_size(db, session)
+    db.add(Snapshot(session_id=session.id, **snapshots.columns_of(state or State(), Verdicts.undecided(dataset.rows))))
+    request_step(db, session)
+    return session
+
+
+def _column_at(dataset: Dataset, name: str) -> int:
+    if name not in dataset.names:
+        raise Refused(f"There is no column “{name}”.")
+    return dataset.names.index(name)
+
+
+def change(db: Db, session_id: int, changes: SessionChange) -> None:
+    session = find(db, Session, session_id, lock=True)
+    for name, value in changes.model_dump(exclude_none=True).items():
+        setattr(session, name, value)
+
+
+def retry(db: Db, session_id: int) -> None:
+    session = find(db, Session, session_id, lock=True)
+    if not session.error:
+        raise Conflict("This session has not failed.")
+    session.error = None
+    request_step(db, session)
+
+
+def keep_looking(db: Db, session_id: int, more_questions: int | None) -> None:
+    session = find(db, Session, session_id, lock=True)
+    settings = session.settings
+    if settings.method is not Method.ADAPTIVE or not session.finished:
+        raise Conflict("Only a finished adaptive session can keep looking.")
+    if more := more_questions or settings.budget:
+        session.settings = replace(settings, budget=session.questions + more)
+    session.extensions += 1
+    session.finished = False
+    note_evidence(db, session, step_now=True)
+
+
+def delete(db: Db, session_id: int) -> None:
+    db.delete(find(db, Session, session_id, lock=True))

@@ -1,0 +1,154 @@
+"""The job that takes one step of a session: read, compute outside any transaction, then commit if nothing moved."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from sqlalchemy import delete, insert, select, update
+
+from outsift.core.features.vectors import Features
+from outsift.core.methods import advance
+from outsift.core.step import Decider, Evidence, Kind, Outcome, Progress, State, Verdict
+from outsift.core.table import ColumnType
+from outsift.datasets import service as datasets
+from outsift.sessions import kinds, snapshots
+from outsift.sessions.models import Session, SessionKind, Snapshot, Subject, Transition
+from outsift.sessions.questions import rounds
+from outsift.sessions.stepping import prompt_simulated_annotators
+from outsift.storage.db import Db, reading, writing
+from outsift.storage.jobs import Job, enqueue
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A session as a step found it."""
+
+    session: Session
+    state: State
+    evidence: Evidence
+
+
+def run(session_id: int) -> None:
+    if found := read(session_id):
+        commit(found, compute(found))
+
+
+def fail(session_id: int, message: str) -> None:
+    with writing() as db:
+        db.execute(update(Session).filter_by(id=session_id, computing=True).values(computing=False, error=message))
+
+
+def read(session_id: int) -> Reading | None:
+    with reading() as db:
+        # The counter is read before the evidence, so an answer that lands in between is read twice, never missed.
+        session = db.get(Session, session_id)
+        if session is None or not session.computing:
+            return None
+        evidence = Evidence(
+            tallies=rounds.tallies(db, session),
+            kinds=kinds.decisions(db, session_id, Subject.KIND),
+            rows=kinds.decisions(db, session_id, Subject.ROW),
+            extensions=session.extensions,
+        )
+        db.refresh(session, ["stored_columns"])
+        return Reading(session, snapshots.state(db, session), evidence)
+
+
+def compute(found: Reading) -> Outcome:
+    return advance(features_of(found.session), found.session.settings, found.state, found.evidence)
+
+
+def features_of(session: Session) -> Features:
+    return _features(session.dataset_id, tuple(session.column_types), session.group_column)
+
+
+@lru_cache(maxsize=3)
+def _features(dataset_id: int, types: tuple[ColumnType, ...], group_column: int | None) -> Features:
+    table = datasets.load_table(dataset_id, types)
+    return Features(table if group_column is None else table.grouped_by(table.columns[group_column].name))
+
+
+def commit(found: Reading, outcome: Outcome) -> None:
+    """Store the outcome in one transaction, unless another run of this step got there first."""
+    snapshot = snapshots.columns_of(outcome.state, outcome.verdicts)
+    outliers = int(np.count_nonzero(outcome.verdicts.verdict == Verdict.OUTLIER))
+    rows_seen = _count_seen(found.evidence, outcome)
+    with writing() as db:
+        unmoved = select(Session).filter_by(id=found.session.id, version=found.session.version)
+        session = db.scalar(unmoved.with_for_update(key_share=True))
+        if session is None:
+            return
+        session.version += 1
+        session.evidence_read = found.session.evidence
+        session.stage, session.advice, session.error = outcome.stage, outcome.advice, None
+        session.finished = outcome.progress is Progress.FINISHED
+        session.outliers, session.rows_seen = outliers, rows_seen
+        db.execute(update(Snapshot).filter_by(session_id=session.id).values(snapshot))
+        if all(tally.closed for tally in found.evidence.tallies):  # otherwise the stage has only waited
+            rounds.freeze(db, session)
+        rounds.withdraw(db, session, outcome.withdraw)
+        rounds.ask(db, session, outcome.ask)
+        _replace_kinds(db, session, outcome.kinds)
+        _log(db, session, outcome.log)
+
+        session.computing = _steps_again(session, outcome)
+        if session.computing:
+            enqueue(db, Job.STEP, session.id)
+        prompt_simulated_annotators(db, session)
+
+
+def _count_seen(evidence: Evidence, outcome: Outcome) -> int:
+    """The rows that somebody has looked at: in a question, as a kind's examples, or to decide on them."""
+    seen = outcome.verdicts.decided_by == Decider.ADMIN
+    seen[[row for tally in evidence.tallies if tally.answers for row in (tally.target, *tally.options)]] = True
+    seen[[row for kind in outcome.kinds if kind.id in evidence.kinds for row in kind.examples]] = True
+    return int(np.count_nonzero(seen))
+
+
+def _steps_again(session: Session, outcome: Outcome) -> bool:
+    if outcome.progress is Progress.CONTINUE or session.evidence_due > session.evidence_read:
+        return True
+    if session.open_questions:
+        return False
+    if session.evidence > session.evidence_read:
+        return True
+    if not session.finished and not session.pending_kinds:
+        raise RuntimeError(f"The {outcome.stage} stage waits, but has no question open and no kind to review.")
+    return False
+
+
+def _replace_kinds(db: Db, session: Session, described: Sequence[Kind]) -> None:
+    # A decision that landed during the step must not show as pending again.
+    decided = kinds.decisions(db, session.id, Subject.KIND)
+    rows = [
+        {
+            "session_id": session.id,
+            "id": int(kind.id),
+            "examples": list(kind.examples),
+            "size": int(kind.size),
+            "belongs": decided.get(kind.id, bool(kind.belongs)),
+            "pending": bool(kind.pending) and kind.id not in decided,
+            "groups": [] if kind.group is None else [kind.group],
+        }
+        for kind in described
+    ]
+    db.execute(delete(SessionKind).filter_by(session_id=session.id))
+    if rows:
+        db.execute(insert(SessionKind), rows)
+    session.pending_kinds = sum(bool(row["pending"]) for row in rows)
+    session.highest_kind = max([session.highest_kind, *(int(kind.id) for kind in described)])
+
+
+def _log(db: Db, session: Session, text: str) -> None:
+    closed = session.questions - session.open_questions
+    db.add(
+        Transition(
+            session_id=session.id,
+            version=session.version,
+            stage=session.stage,
+            text=text,
+            closed_questions=closed,
+            outliers=session.outliers,
+        )
+    )

@@ -1,0 +1,1 @@
+"""The database: its engine, schema, job queue and backups."""

@@ -1,0 +1,164 @@
+"""The engine, the two kinds of transaction, and the base of all models."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from datetime import UTC, datetime
+from enum import Enum
+from functools import cache
+from typing import Any, ClassVar, TypeVar
+
+import orjson
+import sqlalchemy as sa
+from sqlalchemy import orm
+
+from outsift.base.errors import NotFound
+from outsift.base.settings import settings
+
+Db = orm.Session
+"""One transaction. In this project a session is a labeling session."""
+
+NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+"""Table arguments for a model whose id goes into links, jobs or caches, which may outlive its row."""
+
+# Left to itself, a connection to a machine that has vanished waits for hours.
+_GIVE_UP_ON_SILENCE = {
+    "connect_timeout": "10",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "tcp_user_timeout": "30000",
+}
+
+# SQLite has one writer at a time, and its own waiting is a sleep of up to 100 ms. Threads queue here instead.
+_sqlite_writer = threading.Lock()
+
+
+class UtcDateTime(sa.TypeDecorator[datetime]):
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Base(orm.DeclarativeBase):
+    metadata = sa.MetaData(
+        naming_convention={
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ck": "ck_%(table_name)s_%(constraint_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        str: sa.Text,
+        float: sa.Double,
+        datetime: UtcDateTime,
+        list[int]: sa.JSON,
+        list[str]: sa.JSON,
+        dict[str, Any]: sa.JSON,
+        Enum: sa.Enum(Enum, native_enum=False, length=20, values_callable=lambda enum: [item.value for item in enum]),
+    }
+
+
+Model = TypeVar("Model", bound=Base)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def database_url() -> sa.URL:
+    if address := settings().database_url:
+        url = sa.make_url(address)
+        return url.set(drivername="postgresql+psycopg", query={**_GIVE_UP_ON_SILENCE, **url.query})
+    settings().data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
+    return sa.URL.create("sqlite", database=str(settings().data_dir.resolve() / "outsift.db"))
+
+
+def open_engine(url: sa.URL) -> sa.Engine:
+    on_sqlite = url.get_backend_name() == "sqlite"
+    opened = sa.create_engine(
+        url,
+        json_serializer=lambda value: orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
+        json_deserializer=orjson.loads,
+        hide_parameters=True,  # users' cells stay out of logs
+        pool_size=50 if on_sqlite else 20,
+        max_overflow=0,  # such connections are opened anew for each request, just when the server is busiest
+        pool_pre_ping=not on_sqlite,
+        pool_use_lifo=True,
+    )
+    if on_sqlite:
+        sa.event.listen(opened, "connect", _prepare_sqlite)
+        sa.event.listen(opened, "begin", _begin_sqlite)
+    return opened
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None
+    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: sa.Connection) -> None:
+    # A writer takes the lock at once: one that began by reading would fail, not wait, if another had written since.
+    connection.exec_driver_sql("BEGIN" if connection.get_execution_options().get("read_only") else "BEGIN IMMEDIATE")
+
+
+@cache
+def engine() -> sa.Engine:
+    return open_engine(database_url())
+
+
+@contextmanager
+def reading() -> Iterator[Db]:
+    """A transaction that only reads. It never waits for a writer."""
+    with engine().connect().execution_options(read_only=True) as connection, Db(connection) as db:
+        yield db
+
+
+@contextmanager
+def writing() -> Iterator[Db]:
+    """A transaction that is durable once the block ends. Keep it short, and never nest it: answers wait for it."""
+    queue = _sqlite_writer if engine().dialect.name == "sqlite" else nullcontext()
+    with queue, Db(engine(), expire_on_commit=False) as db, db.begin():
+        yield db
+
+
+@cache
+def _by_key(model: type[Base], lock: bool) -> sa.Select[Any]:
+    query = sa.select(model).where(
+        *(column == sa.bindparam(f"key{i}") for i, column in enumerate(model.__mapper__.primary_key))
+    )
+    return query.with_for_update(key_share=True).execution_options(populate_existing=True) if lock else query
+
+
+def get(db: Db, model: type[Model], *key: object, lock: bool = False) -> Model | None:
+    """The row with this primary key. With `lock`, others who lock it wait until this transaction ends.
+
+    `Db.get` builds its statement anew at each call, which was a third of the cost of an answer.
+    """
+    known = None if lock else db.identity_map.get(db.identity_key(model, key))
+    return known or db.scalar(_by_key(model, lock), {f"key{i}": part for i, part in enumerate(key)})
+
+
+def find(db: Db, model: type[Model], key: int, *, lock: bool = False) -> Model:
+    found = get(db, model, key, lock=lock)
+    if found is None:
+        raise NotFound(f"There is no {model.__name__.lower()} {key}. It may have been deleted.")
+    return found
+
+
+def total(db: Db, query: sa.Select[Any]) -> int:
+    """How many rows a query has."""
+    return db.scalars(sa.select(sa.func.count()).select_from(query.subquery())).one()
+
+
+def batches(keys: Sequence[int], size: int = 10_000) -> Iterator[Sequence[int]]:
+    """Pieces of a list, each short enough to go into one IN clause."""
+    return (keys[start : start + size] for start in range(0, len(keys), size))

@@ -1,0 +1,1 @@
+"""What all pages and API routes share: templates, static files and error replies."""

@@ -1,1 +1,0 @@
-"""What all pages and API routes share: templates, security and error replies."""

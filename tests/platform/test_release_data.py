@@ -1,41 +1,91 @@
-"""This release opens its own data and that of each earlier release, and finishes every session in it."""
+"""What each earlier release stored is restored, upgraded and carried on. release_data.py wrote the backups."""
 
+import json
+import lzma
 from pathlib import Path
 
 import pytest
 
-from outsift.accounts import credentials, service
-from outsift.accounts.models import Purpose
-from outsift.storage.db import writing
-from tests.platform import release_data
-from tests.support.people import People, catalogue
+from tests.support.people import People, table
+from tests.support.server import Server
 
-KEPT = sorted(Path(__file__).with_name("releases").glob("*.backup"))
+RELEASES = Path(__file__).with_name("releases")
+NAMES = sorted(path.name.removesuffix(".backup.xz") for path in RELEASES.glob("*.backup.xz"))
 
 
-@pytest.fixture(scope="module", params=[None, *KEPT], ids=lambda path: path.stem if path else "present")
-def data(request, tmp_path_factory):
-    if request.param:
-        return request.param
-    path = tmp_path_factory.mktemp("release") / "present.backup"
-    release_data.write(path)
-    return path
+class Restored:
+    def __init__(self, server, facts):
+        self.facts = facts
+        self.admin, *self.annotators = map(server.client, facts["tokens"])
+
+    def people(self, session):
+        return People(self.admin, self.annotators, session["id"], self.facts["truths"][str(session["dataset_id"])])
 
 
-def test_every_session_can_be_finished(data, install, launch):
-    installation = install("postgres")
-    installation.run("restore", data)
-    with installation.in_process(), writing() as db:
-        people = sorted(service.people(db), key=lambda user: not user.is_admin)
-        tokens = [credentials.issue(db, user, Purpose.TOKEN) for user in people]
-    admin, *annotators = map(launch(installation).client, tokens)
+@pytest.fixture(scope="module", params=NAMES)
+def restored(request, install, backend):
+    """Shared by the tests, so no two of them may play one session."""
+    installation = install(backend)
+    backup = installation.folder / "backup"
+    backup.write_bytes(lzma.decompress((RELEASES / f"{request.param}.backup.xz").read_bytes()))
+    installation.run("restore", backup)
+    server = Server(installation)
+    try:
+        yield Restored(
+            server.start(), json.loads(lzma.decompress((RELEASES / f"{request.param}.json.xz").read_bytes()))
+        )
+    finally:
+        server.kill()
 
-    sessions = admin.api("GET", "/sessions")["sessions"]
-    assert {session["status"] for session in sessions} >= {"asking", "reviewing", "paused", "failed", "done"}
-    for session in sessions:
-        people = People(admin, annotators, session["id"], catalogue()[1])
+
+def assert_exports_kept(restored, owner):
+    """A later release may add columns."""
+    kept = {path: lines for path, lines in restored.facts["exports"].items() if path.startswith(f"{owner}/")}
+    assert kept
+    for path, old in kept.items():
+        names = old[0] if old else ()
+        assert [{name: line[name] for name in names} for line in table(restored.admin, path)] == old, path
+
+
+@pytest.mark.parametrize("grouped", [False, True], ids=["plain", "grouped"])
+@pytest.mark.parametrize("method", ["adaptive", "hod"])
+def test_a_session_at_any_stage_keeps_its_exports_and_finds_the_outliers(restored, method, grouped):
+    plain_id, grouped_id, _ = map(int, restored.facts["truths"])
+    wanted = (method, grouped_id if grouped else plain_id)
+    stored = [each for each in restored.facts["sessions"] if (each["settings"]["method"], each["dataset_id"]) == wanted]
+    assert {each["status"] for each in stored} >= {"computing", "asking", "done"}
+
+    for session in stored:
+        people = restored.people(session)
         if session["status"] == "failed":
-            admin.api("POST", f"{people.path}/retry")
-        admin.api("PATCH", people.path, {"paused": False})
+            restored.admin.api("POST", f"{people.path}/retry")
+        status = people.session()["status"]
+        if session["status"] in ("paused", "done"):
+            assert status == session["status"]
+        assert_exports_kept(restored, people.path)
+        restored.admin.api("PATCH", people.path, {"paused": False})
         people.play()
-        assert people.outliers() == people.true_outliers
+        assert people.outliers() == people.true_outliers, f"stored {session['status']} at {session['stage']}"
+
+
+def test_a_scan_keeps_its_findings_and_its_verification_puts_them_right(restored):
+    scan = restored.facts["scan"]
+    path = f"/scans/{scan['id']}"
+    people = restored.people(next(each for each in restored.facts["sessions"] if each["id"] == scan["session_id"]))
+    assert_exports_kept(restored, people.path)
+    stored = restored.facts["exports"][f"{path}/export.csv?rows=all"]
+    verification = ("outsift_verified", "outsift_final", "outsift_decided_by")
+    findings = [name for name in stored[0] if not name.startswith(verification)]
+
+    people.play()
+
+    lines = table(restored.admin, f"{path}/export.csv?rows=all")
+    assert [[line[name] for name in findings] for line in lines] == [[old[name] for name in findings] for old in stored]
+    flagged = [row for row, line in enumerate(lines) if line["outsift_type"] in ("M", "O")]
+    assert flagged
+    for row in flagged:
+        truth = people.kinds[row]
+        assert lines[row]["outsift_final_folder"] == ("" if truth.startswith("stray") else truth)
+        assert lines[row]["outsift_decided_by"] == (
+            "admin" if stored[row]["outsift_decided_by"] == "admin" else "annotators"
+        )

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from outsift.core.features.words import name_key
+
 
 class ColumnType(StrEnum):
     NUMBER = "number"
@@ -32,8 +34,12 @@ class Table:
     rows: int
     columns: tuple[Column, ...]
     groups: Sequence[str] | None = None
-    """Each row's cell in the group column, if there is one. That column is not among `columns`."""
+    """Each row's group, if there is a group column. That column is not among `columns`."""
 
     def grouped_by(self, name: str) -> "Table":
-        groups = next(column.cells for column in self.columns if column.name == name)
+        """Names that differ only in case or spacing are one group, which is spelt as in its first row."""
+        cells = next(column.cells for column in self.columns if column.name == name)
+        first: dict[str, str] = {}
+        spelling = {cell: first.setdefault(name_key(cell), cell.strip()) for cell in dict.fromkeys(cells)}
+        groups = [spelling[cell] for cell in cells]
         return Table(self.rows, tuple(column for column in self.columns if column.name != name), groups)

@@ -43,6 +43,8 @@ def preload() -> None:
     # Left to spin while they wait for each other, these libraries' threads crawl once answers take one of the cores.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
+    # Compiling PyOD's few Numba functions takes each process longer than running them as they are.
+    os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
     if _FORKS:
         multiprocessing.set_forkserver_preload(["outsift.worker.preloading"])
         multiprocessing.forkserver.ensure_running()

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from outsift.core.hod import context, pruning, threshold, training
+from outsift.core.hod import context, detectors, pruning, threshold, training
 from outsift.core.hod.candidates import find_candidates
 from outsift.core.hod.graph import Graph
 from outsift.core.hod.verdicts import Findings
@@ -19,7 +19,8 @@ def test_candidates_are_the_union_of_each_detectors_top_tenth():
     columns, kinds = blobs(strays=10, sizes=(150, 140))
     features = features_of(**columns)
     flagged = find_candidates(features, MethodSettings()).flagged
-    assert set(np.flatnonzero(flagged)) == {row for score in features.scores() for row in np.argsort(-score)[:30]}
+    scores = detectors.scores(features, MethodSettings()).values()
+    assert set(np.flatnonzero(flagged)) == {row for score in scores for row in np.argsort(-score)[:30]}
     assert flagged[np.array(kinds) < 0].all()
 
 

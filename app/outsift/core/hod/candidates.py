@@ -1,4 +1,4 @@
-"""Outlier candidates: the union of what three detectors put forward (section 2.2.1)."""
+"""Outlier candidates: the union of what the detectors put forward (section 2.2.1)."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from outsift.core.features.blocks import factorise
 from outsift.core.features.projection import Matrix, Rows
 from outsift.core.features.vectors import Features
+from outsift.core.hod import detectors
 from outsift.core.step import MethodSettings
 
 
@@ -56,7 +57,7 @@ def find_candidates(features: Features, settings: MethodSettings) -> Population:
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     original = first[inverse].astype(np.int32)
 
-    ranks = features.ranks(settings.neighbours, settings.beta)
+    ranks = detectors.ranks(features, settings)
     suspicion = ranks.mean(axis=0)
     flagged = ranks.max(axis=0) >= 1 - settings.candidate_share
     # Every group needs a row from which to start a cluster, so its least suspect one is never flagged.

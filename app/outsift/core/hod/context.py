@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from outsift.core.features.detectors import big_clusters
 from outsift.core.features.projection import Matrix, Rows, squared_lengths
 from outsift.core.features.vectors import Features
 from outsift.core.hod.candidates import Population
@@ -19,6 +18,7 @@ SAMPLE = 8_000
 MAX_PIVOTS = 512
 """Rows that none of them takes count as clusters of one, which are never big."""
 RELAXATION = 0.05
+BIG_CLUSTERS_COVER = 0.9
 _PIVOTS_AT_ONCE = 16
 
 
@@ -85,6 +85,19 @@ def pivot_clusters(model: Model, rows: Rows, tau: float) -> list[Rows]:
                 left &= ~near
         rows = rows[left]
     return clusters
+
+
+def big_clusters(sizes: NDArray[np.intp], beta: float) -> NDArray[np.intp]:
+    """The big clusters, largest first (He et al. 2003, definition 1).
+
+    They hold 90% of the rows, and go on to a gap where the next cluster is `beta` times smaller if there is one.
+    An earlier gap does not count, as a kind with a tenth of the rows would then be small beside one with half.
+    """
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    ranked = sizes[order]
+    covered = ranked.cumsum() >= BIG_CLUSTERS_COVER * ranked.sum()
+    gap = np.append(ranked[:-1] >= beta * ranked[1:], False)
+    return order[: (covered & gap if (covered & gap).any() else covered).argmax() + 1]
 
 
 def _big_clusters(model: Model, population: Population, rows: Rows, tau: float, beta: float) -> list[Rows]:

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.support.people import catalogue
+from tests.support.people import People, catalogue
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +20,8 @@ def request_of(server):
         ({"k": 10}, "k"),
         ({"group_column": "shelf"}, "no column “shelf”"),
         ({"method": "hod", "budget": 10}, "adaptive method only"),
+        ({"detectors": ["IForest"]}, "hod method only"),
+        ({"method": "hod", "detectors": ["AutoEncoder"]}, "must each be one of IForest"),
     ],
 )
 def test_a_session_that_cannot_work_is_refused_with_the_reason(admin, request_of, change, cause):
@@ -28,6 +30,12 @@ def test_a_session_that_cannot_work_is_refused_with_the_reason(admin, request_of
     assert reply.status_code == 422
     assert cause in reply.json()["detail"]
     assert len(admin.api("GET", "/sessions")["sessions"]) == len(before)
+
+
+def test_further_detectors_are_named_in_any_case_and_the_session_runs_with_them(server):
+    people = People.start(server, team=1, votes=1, method="hod", detectors=["ecod", "IForest", "LOF", "ECOD"])
+    assert people.play()["settings"]["detectors"] == ["IForest", "ECOD"]
+    assert people.outliers() == people.true_outliers
 
 
 def test_one_person_named_three_times_is_one_annotator(admin, request_of):

@@ -1,10 +1,11 @@
 """What an admin sends to start or change a session, from a page or the API."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 
 from outsift.base.fields import BlankIsNone, Id, Name, Prose
+from outsift.core.hod.detector_names import FURTHER, STANDARD
 from outsift.core.step import Method, MethodSettings, Pruning
 
 _DEFAULT = MethodSettings()
@@ -25,6 +26,14 @@ def _one_name_a_line(names: Any) -> Any:
     if isinstance(names, list) and all(isinstance(name, str) for name in names):
         return [line for name in names for line in name.splitlines() if line.strip()]
     return names
+
+
+def _further_detectors(names: list[str]) -> list[str]:
+    """As PyOD spells them, once each, and without those that always run."""
+    wanted = {name.strip().casefold() for name in names}
+    if not wanted <= {name.casefold() for name in (*STANDARD, *FURTHER)}:
+        raise ValueError(f"must each be one of {', '.join(FURTHER)}")
+    return [name for name in FURTHER if name.casefold() in wanted]
 
 
 class Team(BaseModel):
@@ -52,10 +61,23 @@ class NewSession(Team):
     neighbours: int = Field(default=_DEFAULT.neighbours, ge=2, le=100)
     beta: float = Field(default=_DEFAULT.beta, gt=1, le=100)
     candidate_share: float = Field(default=_DEFAULT.candidate_share, gt=0, le=0.5)
+    detectors: Annotated[list[str], AfterValidator(_further_detectors)] = Field(default=[], max_length=100)
+    """Further PyOD detectors for `hod`'s ensemble, by name."""
     seed: Id = _DEFAULT.seed
 
+    @model_validator(mode="after")
+    def _detectors_are_for_hod(self) -> Self:
+        if self.detectors and self.method is not Method.HOD:
+            raise ValueError("Further detectors are for the hod method only")
+        return self
+
+    @property
+    def detector_choices(self) -> dict[str, str]:
+        return FURTHER
+
     def method_settings(self) -> MethodSettings:
-        return MethodSettings(**self.model_dump(include=set(MethodSettings.__dataclass_fields__)))
+        chosen = self.model_dump(include=set(MethodSettings.__dataclass_fields__))
+        return MethodSettings(**chosen | {"detectors": tuple(self.detectors)})
 
 
 class Wording(BaseModel):

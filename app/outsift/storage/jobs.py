@@ -61,7 +61,7 @@ def enqueue(db: Db, job: Job, id: int) -> None:
 
 
 def workflows() -> sa.TableClause:
-    """What we read of DBOS's table of workflows, which its own API cannot read inside our transactions."""
+    """DBOS's table of workflows, for what its API has no call for: counting, and joining our own transactions."""
     columns = ("workflow_uuid", "status", "queue_name", "executor_id", "recovery_attempts", "created_at")
     schema = None if engine().dialect.name == "sqlite" else "dbos"
     return sa.table("workflow_status", *map(sa.column, columns), schema=schema)

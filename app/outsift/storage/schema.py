@@ -51,7 +51,7 @@ def changing_schema() -> Iterator[sa.Connection]:
     url = engine().url
     if url.get_backend_name() == "sqlite":
         with FileLock(f"{url.database}.lock"), engine().connect() as connection:
-            DBOS.migrate(f"sqlite:///{url.database}")
+            DBOS.migrate(url.render_as_string())
             connection.detach()
             # SQLite alters a table by copying and dropping it, and the drop must not cascade.
             connection.connection.cursor().execute("PRAGMA foreign_keys=OFF")

@@ -6,12 +6,12 @@ import socket
 import uuid
 from datetime import datetime
 
+from dbos import DBOS
 from filelock import FileLock, Timeout
 from sqlalchemy import delete, select, update
 
 from outsift.base.settings import settings
 from outsift.storage.db import now, reading, writing
-from outsift.storage.jobs import workflows
 from outsift.storage.models import Worker
 
 BEAT_SECONDS = 2
@@ -52,11 +52,9 @@ class Heartbeat:
 
     def dead_workers(self) -> list[str]:
         """Call after each beat. Silence is counted in our own beats, so neither clocks nor an outage can mislead."""
-        jobs = workflows().c
+        running = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+        seen: dict[str, datetime | None] = {job.executor_id: None for job in running if job.executor_id}
         with reading() as db:
-            seen: dict[str, datetime | None] = dict.fromkeys(
-                db.scalars(select(jobs.executor_id).where(jobs.status == "PENDING"))
-            )
             seen |= {worker.id: worker.seen_at for worker in db.scalars(select(Worker))}
         self._silences = {sign: self._silences.get(sign, -1) + 1 for sign in seen.items()}
         limit = math.ceil(settings().worker_timeout_seconds / BEAT_SECONDS)

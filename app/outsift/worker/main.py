@@ -8,7 +8,6 @@ from typing import NoReturn
 
 import structlog
 from dbos import DBOS, DBOSPortableJSONSerializer
-from sqlalchemy import select
 
 from outsift.base.faults import passing_fault
 from outsift.base.logs import configure_logs
@@ -28,6 +27,11 @@ _GLANCE_SECONDS = 0.025
 
 @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=None)  # at its own cap, DBOS drops a job without a word
 def _job(name: str, id: int) -> None:
+    _attempt(name, id)
+
+
+@DBOS.step()  # outside a step, DBOS would answer each later attempt with the status that the first one read
+def _attempt(name: str, id: int) -> None:
     starts, is_known = _standing()
     if not is_known:
         _give_up()
@@ -37,11 +41,11 @@ def _job(name: str, id: int) -> None:
 
 def _standing() -> tuple[int, bool]:
     """How often the present job has been started, and whether this worker's heartbeat is still on record."""
-    jobs = workflows().c
+    assert DBOS.workflow_id is not None
     try:
+        status = DBOS.get_workflow_status(DBOS.workflow_id)
         with reading() as db:
-            starts = db.scalar(select(jobs.recovery_attempts).where(jobs.workflow_uuid == DBOS.workflow_id))
-            return starts or 0, db.get(Worker, DBOS.executor_id) is not None
+            return (status and status.recovery_attempts) or 0, db.get(Worker, DBOS.executor_id) is not None
     except Exception as error:
         if passing_fault(error):
             return 0, True
@@ -75,14 +79,12 @@ def work() -> NoReturn:
 
 
 def _launch(worker_id: str) -> None:
-    url = engine().url
-    on_sqlite = url.get_backend_name() == "sqlite"
     DBOS(
         config={
             "name": APPLICATION,
             "application_version": APPLICATION_VERSION,
             "executor_id": worker_id,
-            "system_database_url": f"sqlite:///{url.database}" if on_sqlite else url.render_as_string(False),
+            "system_database_url": engine().url.render_as_string(hide_password=False),
             "serializer": DBOSPortableJSONSerializer(),
             "sys_db_pool_size": 6,
             "run_migrations": False,

@@ -2,7 +2,7 @@ FROM python:3.11-slim AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/outsift \
-    && /opt/outsift/bin/pip install --no-cache-dir --constraint constraints.txt ".[onnx]"
+    && /opt/outsift/bin/pip install --no-cache-dir --only-binary :all: --constraint constraints.txt ".[onnx]"
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home outsift && install -d -o outsift -m 700 /data

@@ -2,9 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint wheel-check
+.PHONY: run test lint wheel-check platform-check
 
 run: $(VENV)/.installed
+	@echo "Starting Outsift. Press Ctrl+C to stop it."
 	$(BIN)/outsift serve $(ARGS)
 
 test: $(VENV)/.installed-dev
@@ -19,14 +20,20 @@ lint: $(VENV)/.installed-dev
 wheel-check: $(VENV)/.installed-dev
 	$(BIN)/python .ci/check_wheel.py
 
+platform-check: $(VENV)/.installed-dev
+	$(BIN)/python .ci/check_platforms.py
+
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit("Outsift needs Python 3.11 or later. Name one with PYTHON=..." if sys.version_info < (3, 11) else 0)'
+	@echo "Making a Python environment in $(VENV)."
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+	@echo "Installing Outsift and its libraries. The first time, this takes a minute or two."
+	$(BIN)/python -m pip install --constraint constraints.txt --editable .
 	@touch $@
 
 $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing Outsift with its test tools. The first time, this takes a minute or two."
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@ $(VENV)/.installed

@@ -1,11 +1,13 @@
 """The first start, and the commands that let people in."""
 
 import json
+import os
 import re
 import socket
 import subprocess
 import sys
 
+import pytest
 from sqlalchemy import text
 
 from outsift.storage.db import writing
@@ -84,3 +86,24 @@ def test_the_web_process_loads_no_heavy_library(install):
     code = "import sys, outsift.server.serving, outsift.server.application as a; a.create_app(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], env=install("sqlite").env, text=True).split()
     assert not {"sklearn", "scipy", "pyod", "faiss", "onnxruntime"} & set(loaded)
+
+
+def test_a_worker_loads_pyod_only_for_a_job_that_needs_it():
+    code = "import sys, outsift.worker.preloading; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "outsift.core.hod.detectors" in loaded
+    assert not {"pyod", "numba", "matplotlib"} & loaded
+
+
+@pytest.mark.parametrize(("platform", "expected"), [("darwin", "TRUE 1"), ("linux", "None None")])
+def test_importing_outsift_guards_against_two_openmp_runtimes_on_macos_alone(platform, expected):
+    names = ("KMP_DUPLICATE_LIB_OK", "OMP_NUM_THREADS")
+    code = f"import os, sys; sys.platform = {platform!r}; import outsift; print(*map(os.environ.get, {names}))"
+    env = {name: value for name, value in os.environ.items() if name not in names}
+    assert subprocess.check_output([sys.executable, "-c", code], env=env, text=True).strip() == expected
+
+
+def test_the_data_folder_may_have_any_name(install, launch, tmp_path):
+    server = launch(install("sqlite", data_dir=tmp_path / "what? 100%20 #é"))
+    assert server.admin.upload(b"price\n1\n2\n3\n")["rows"] == 3
+    assert len(list(tmp_path.iterdir())) == 1

@@ -18,3 +18,8 @@ def test_rows_have_unit_length_and_a_blank_text_has_zeros():
 def test_a_vector_does_not_depend_on_the_other_texts():
     texts = [f"item {number}" for number in range(2500)]
     np.testing.assert_array_equal(embed(texts)[-1], embed(texts[-1:])[0])
+
+
+def test_the_vectors_are_those_that_stored_work_was_computed_with():
+    (vector,) = embed(["Électric kettle, 1.7 litre 石油"])
+    np.testing.assert_allclose(vector[:4], [-0.22154, 0.14375, 0.01653, 0.02479], atol=1e-5)

@@ -111,7 +111,7 @@ def _delete_finished() -> None:
 
 
 def _wake_queues() -> None:
-    """Tell DBOS as soon as a job is waiting. One bare query costs a small part of what its own poll does."""
+    """Tell DBOS as soon as a job is waiting. Its own listing, asked this often, would keep an idle worker busy."""
     query = f"SELECT DISTINCT queue_name FROM {workflows().fullname} WHERE status = 'ENQUEUED'"
     while True:
         try:

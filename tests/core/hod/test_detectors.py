@@ -1,5 +1,8 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from pyod.models.cblof import CBLOF
 from pyod.models.knn import KNN
 from pyod.models.lof import LOF
@@ -44,10 +47,10 @@ def test_cblof_scores_a_table_whose_clusters_are_all_big():
 
 @pytest.mark.parametrize("name", FURTHER)
 def test_a_further_detector_adds_its_own_top_rows_to_the_candidates(name):
-    features, settings = features_of(**blobs(sizes=(100, 92))[0]), MethodSettings(detectors=(name,))
-    own = detectors.scores(features, settings)[name]
+    features, chosen = features_of(**blobs(sizes=(100, 92))[0]), MethodSettings(detectors=(name,))
+    own = detectors.scores(features, chosen)[name]
     expected = find_candidates(features, SETTINGS).flagged | (own > np.sort(own)[-21])
-    np.testing.assert_array_equal(find_candidates(features, settings).flagged, expected)
+    np.testing.assert_array_equal(find_candidates(features, chosen).flagged, expected)
 
 
 @pytest.mark.parametrize(
@@ -63,3 +66,24 @@ def test_a_further_detector_adds_its_own_top_rows_to_the_candidates(name):
 def test_every_detector_copes_with_a_table_that_says_little(columns):
     scores = detectors.scores(features_of(**columns), MethodSettings(detectors=tuple(FURTHER)))
     assert [name for name, score in scores.items() if np.isnan(score).any()] == []
+
+
+def test_duplicates_change_no_score():
+    columns, _ = blobs(sizes=(60, 40), strays=3)
+    once = detectors.scores(features_of(**columns), SETTINGS)
+    thrice = detectors.scores(features_of(**{name: np.tile(cells, 3) for name, cells in columns.items()}), SETTINGS)
+    for name in STANDARD:
+        assert thrice[name] == pytest.approx(np.tile(once[name], 3), abs=1e-3)
+
+
+def test_a_row_of_words_that_no_other_row_has_is_the_most_suspect():
+    brands, colours = ("Apple", "Nokia", "Samsung", "Sony", "LG"), ("black", "white", "gold", "blue")
+    names = [f"{brand} smartphone {size}GB {colour}" for brand in brands for colour in colours for size in (16, 32, 64)]
+    assert detectors.scores(features_of(name=[*names, "Oak dining table"]), SETTINGS)["KNN"].argmax() == len(names)
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(arrays(np.float32, st.tuples(st.integers(1, 30), st.integers(1, 7)), elements=st.floats(-20, 20, width=32)))
+def test_any_points_get_finite_scores(points):
+    for name in STANDARD:
+        assert np.isfinite(detectors.score(name, points, SETTINGS)).all()

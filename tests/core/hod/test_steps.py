@@ -124,3 +124,11 @@ def test_a_split_vote_against_the_model_goes_to_the_deputy(likelihood, ticks, de
     findings = Findings(Graph(np.array([row]), np.array([[inlier]]), np.array([likelihood])), {inlier: deputy}, tallies)
     assert findings.verdict[0] == verdict
     assert [node.inliers for node in findings.nodes(np.array([True]))] == ([[deputy]] if verdict == UNDECIDED else [])
+
+
+@pytest.mark.parametrize(
+    ("sizes", "big"),
+    [([1, 80, 12, 6, 1], [1, 2, 3]), ([50, 30, 12, 5, 3], [0, 1, 2]), ([80, 10, 10], [0, 1]), ([7, 0], [0])],
+)
+def test_big_clusters_hold_nine_tenths_and_go_on_to_a_gap(sizes, big):
+    assert context.big_clusters(np.array(sizes), 5).tolist() == big

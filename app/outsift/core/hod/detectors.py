@@ -16,7 +16,7 @@ from outsift.core.step import MethodSettings
 
 Floats = NDArray[np.float64]
 
-PAIRS = 400_000_000
+PAIRS = 200_000_000
 """A detector is fitted on as many rows as keeps rows × fitted rows to this, and scores the rest against them."""
 SMALLEST_SAMPLE = 2_000
 NARROW, NARROW_SAMPLE = 5, 100_000

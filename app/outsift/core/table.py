@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from outsift.core.features.words import name_key
+from outsift.core.names import name_key
 
 
 class ColumnType(StrEnum):

@@ -1,4 +1,5 @@
 import itertools
+import os
 from pathlib import Path
 
 import pytest
@@ -30,8 +31,9 @@ class Scripts:
 
     def __init__(self, installation):
         self.installation, self._ids = installation, itertools.count(1)
+        paths = [str(Path(__file__).with_name("scripted")), *filter(None, [os.environ.get("PYTHONPATH")])]
         installation.env |= {
-            "PYTHONPATH": str(Path(__file__).with_name("scripted")),
+            "PYTHONPATH": os.pathsep.join(paths),
             "SCRIPTED_JOBS": str(installation.folder),
             "SCRIPTED_MODULES": " ".join(Job),
         }

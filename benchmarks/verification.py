@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.plantings import Corpus, read_corpus
 from outsift.core.features.vectors import Features
-from outsift.core.grouped import verification
+from outsift.core.search import verification
 from outsift.core.methods import advance
 from outsift.core.scan.result import NONE, DocumentType, ScanResult
 from outsift.core.scan.scan import scan

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from outsift.core.adaptive import step as adaptive
 from outsift.core.features.vectors import Features
-from outsift.core.grouped import step as grouped
 from outsift.core.hod import step as hod
+from outsift.core.search import step as search
 from outsift.core.step import Decider, Evidence, Method, MethodSettings, Outcome, State, Verdict, Verdicts
 
 Step = Callable[[Features, MethodSettings, State, Evidence], Outcome]
@@ -16,14 +15,9 @@ Step = Callable[[Features, MethodSettings, State, Evidence], Outcome]
 
 def advance(features: Features, settings: MethodSettings, state: State, evidence: Evidence) -> Outcome:
     """Take one step of a session. The admin's word on a row stands above the method's."""
-    outcome = _step_of(features, settings)(features, settings, state, evidence)
+    step = hod.step if settings.method == Method.HOD else search.step
+    outcome = step(features, settings, state, evidence)
     return replace(outcome, verdicts=_overruled(outcome.verdicts, evidence.rows))
-
-
-def _step_of(features: Features, settings: MethodSettings) -> Step:
-    if settings.method == Method.HOD:
-        return hod.step
-    return adaptive.step if features.table.groups is None else grouped.step
 
 
 def _overruled(verdicts: Verdicts, belongs: Mapping[int, bool]) -> Verdicts:

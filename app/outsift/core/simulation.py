@@ -2,7 +2,6 @@
 
 import json
 import math
-import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -12,8 +11,8 @@ from numpy.typing import NDArray
 
 from outsift.core.features.vectors import Features
 from outsift.core.methods import Step, advance
+from outsift.core.people import People
 from outsift.core.step import (
-    MAX_ADMIN_DECISIONS,
     Evidence,
     Kind,
     Method,
@@ -30,32 +29,12 @@ QUICK_DECISIONS = 20
 """This many of the admin's decisions cost a fifth of a question each, and later ones a whole question."""
 
 
+MAX_DECISIONS = 200
+"""No admin would sit through more."""
+
+
 class SimulationError(RuntimeError):
     """The method broke the contract of a step."""
-
-
-@dataclass(frozen=True)
-class People:
-    """Simulated people, who know each row's true kind and whether it is an outlier."""
-
-    kinds: Sequence[str]
-    outliers: NDArray[np.bool_]
-    error: float = 0.05
-    """The share of pairs that an annotator gets wrong; the same pair always gets the same answer from them."""
-    seed: int = 0
-    annotators: int = 3
-    shifts: bool = False
-    """Annotators work one at a time, each until nothing is left for them."""
-
-    def ticks(self, annotator: int, question: Question) -> list[bool]:
-        return [self._sees_same(annotator, question.target, option) for option in question.options]
-
-    def belongs(self, kind: Kind) -> bool:
-        return bool(self.outliers[list(kind.examples)].mean() < 0.5)
-
-    def _sees_same(self, annotator: int, a: int, b: int) -> bool:
-        errs = random.Random(f"{self.seed} {annotator} [{min(a, b)}, {max(a, b)}]").random() < self.error
-        return (self.kinds[a] == self.kinds[b]) != errs
 
 
 @dataclass(frozen=True)
@@ -98,7 +77,10 @@ def simulate(features: Features, settings: MethodSettings, people: People, step:
 @dataclass
 class _Asked:
     question: Question
-    answers: dict[int, list[bool]] = field(default_factory=dict)
+    answers: dict[int, tuple[bool, ...]] = field(default_factory=dict)
+
+    def wants(self, annotator: int) -> bool:
+        return annotator not in self.answers and annotator not in self.question.not_for
 
 
 class Simulation:
@@ -108,6 +90,7 @@ class Simulation:
         self._open: dict[int, _Asked] = {}
         self._decisions: dict[int, bool] = {}
         self._last_id = self._rounds = self._quick_decisions = self._answered = 0
+        self._noticed: set[str] = set()
         self._news = False
         self._trace: list[tuple[int, float]] = []
         self._step(State())
@@ -140,7 +123,7 @@ class Simulation:
         for id, asked in self._asked.items():
             target, options, answers = asked.question.target, asked.question.options, asked.answers.values()
             ticks = tuple(map(sum, zip(*answers, strict=True))) or (0,) * len(options)
-            tallies.append(Tally(id, target, options, ticks, len(answers), closed=id not in self._open))
+            tallies.append(Tally(id, target, options, ticks, len(answers), id not in self._open, dict(asked.answers)))
         return Evidence(tallies, dict(self._decisions))
 
     def _sit(self, team: list[int]) -> bool:
@@ -161,16 +144,16 @@ class Simulation:
         for kind in pending:
             if kind.id in self._decisions:
                 raise SimulationError(f"Kind {kind.id} is pending although the admin has decided it.")
-            self._decisions[kind.id] = self.people.belongs(kind)
+            self._decisions[kind.id] = self.people.belongs(kind, self._noticed)
             self._quick_decisions += self.settings.method == Method.HOD or len(set(kind.examples)) >= 3
-        if len(self._decisions) > MAX_ADMIN_DECISIONS:
-            raise SimulationError(f"The admin was asked about more than {MAX_ADMIN_DECISIONS} kinds.")
+        if len(self._decisions) > MAX_DECISIONS:
+            raise SimulationError(f"The admin was asked about more than {MAX_DECISIONS} kinds.")
         if pending:
             self._step(self.outcome.state)
         return bool(pending)
 
     def _answer(self, annotator: int) -> bool:
-        id = next((id for id, asked in self._open.items() if annotator not in asked.answers), None)
+        id = next((id for id, asked in self._open.items() if asked.wants(annotator)), None)
         if id is None:
             if self._news and self.settings.method == Method.ADAPTIVE:
                 self._step(self.outcome.state)

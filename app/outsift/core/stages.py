@@ -15,6 +15,7 @@ STAGES = {
     Method.ADAPTIVE: {
         "kinds": "Find the kinds",
         "rounds": "Ask about suspects, in rounds",
+        "audit": "Audit a random sample",
         "verdicts": "Give the verdicts",
     },
 }

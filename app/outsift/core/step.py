@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-MAX_ADMIN_DECISIONS = 60
 NO_KIND = -1
+ADMIN = -1
+"""Stands for an annotator's id where the admin has settled a question."""
 
 
 class Method(StrEnum):
@@ -34,11 +35,13 @@ class MethodSettings:
     k: int = 5
     """The most options a question may have."""
     h: int = 5
-    """A row is set against this many kinds that belong before it is called an outlier."""
+    """Under `hod`, a row is set against this many kinds that belong before it is called an outlier."""
     votes: int = 3
     pruning: Pruning = Pruning.AUDITED
     budget: int | None = None
     """The most questions that `adaptive` may ask in all. The session raises it when the admin says "keep looking"."""
+    recall: float | None = None
+    """`adaptive` goes on until its audit shows that this share of the outliers has been flagged."""
     check_every_outlier: bool = False
     neighbours: int = 40
     """K of the KNN and LOF detectors."""
@@ -56,6 +59,8 @@ class Question:
     options: tuple[int, ...]
     one_off: bool = False
     """Its answers fit a stage once and decide no verdict, so it never reopens after a step has read them."""
+    not_for: frozenset[int] = frozenset()
+    """Annotators who have judged these rows before. The question goes to others, where the team has enough."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,8 @@ class Tally:
     answers: int
     closed: bool
     """It has all its votes. Undoing an answer or setting an annotator aside opens it again."""
+    ballots: Mapping[int, tuple[bool, ...]] = field(default_factory=dict)
+    """Which options each annotator ticked, by their id."""
 
 
 @dataclass(frozen=True)
@@ -153,6 +160,35 @@ class Progress(Enum):
     """No row is undecided and, on the evidence so far, nothing more is worth asking."""
 
 
+class Ending(StrEnum):
+    """Why an `adaptive` session stopped asking."""
+
+    AUDITED = "audited"
+    """No further question was worth asking, and the audit is done."""
+    RECALL = "recall"
+    """The audit shows the recall that the admin asked for."""
+    BUDGET = "budget"
+    CALLBACKS = "callbacks"
+    """Annotators who work at different times have been called back too often."""
+    NO_MATCHES = "no_matches"
+    """Annotators call next to no two rows the same kind."""
+    NOTHING_TO_COMPARE = "nothing_to_compare"
+    """No kind belongs, or no two rows share a group."""
+
+
+@dataclass(frozen=True)
+class Missed:
+    """How many outliers are among the rows that are not flagged."""
+
+    estimate: int
+    at_most: int
+    """At 95% confidence, if annotators can tell an outlier when they see one."""
+    audited: int
+    """The rows in the random sample that this rests on."""
+    prices: Sequence[tuple[float, int]] = ()
+    """At the end: recalls that the bound does not show yet, each with the questions that would, if no more turn up."""
+
+
 @dataclass(frozen=True)
 class Outcome:
     state: State
@@ -168,3 +204,6 @@ class Outcome:
     """Ids of open questions that are no longer needed. One that somebody has answered or holds stays."""
     advice: str | None = None
     """Something that the admin should act on, such as annotators who split kinds finer than meant."""
+    missed: Missed | None = None
+    """Once there is an audit sample, or the session has finished."""
+    ending: Ending | None = None

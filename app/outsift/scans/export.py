@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from sqlalchemy import select
 
 from outsift.base.errors import NotFound
-from outsift.core.grouped.verification import Finding
 from outsift.core.scan.result import NONE, DocumentType
+from outsift.core.search.verification import Finding
 from outsift.datasets import export as tables
 from outsift.datasets.rows import batched, ready, stream
 from outsift.scans import verifying

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from outsift.base.errors import Conflict
-from outsift.core.grouped import verification
-from outsift.core.grouped.verification import Finding
 from outsift.core.scan.result import NONE, DocumentType
+from outsift.core.search import verification
+from outsift.core.search.verification import Finding
 from outsift.core.step import Kind
 from outsift.scans import reviewing
 from outsift.scans.forms import NewVerification
@@ -42,8 +42,11 @@ def start(db: Db, scan_id: int, new: NewVerification) -> Session:
         shown_columns=[scan.text_column],  # the folder, or a path, would give the answer away
         group_column=scan.folder_column,
     )
-    suggested = [overview.name_of(folder) for folder in overview.suggested[rows]]
-    session = sessions.create(db, request, state=verification.start(rows, suggested, overview.trust))
+    likely = np.column_stack([overview.folder, overview.suggested])
+    chances = np.column_stack([overview.trust, (1 - overview.trust) * 0.8])
+    suspect, settled = (np.isin(np.arange(len(likely)), some) for some in (rows, reviewing.decided_rows(db, scan)))
+    state = verification.start(overview.folder_names, likely, chances, suspect, settled)
+    session = sessions.create(db, request, state=state)
     scan.session_id = session.id
     return session
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from outsift.core.features.embedding import embed, unit_rows
-from outsift.core.features.projection import Matrix, Projection, main_axes, project, sample, squared_lengths
+from outsift.core.features.projection import SAMPLE, Matrix, Projection, main_axes, project, sample, squared_lengths
 from outsift.core.features.values import parse_dates, parse_numbers, split_tokens
 from outsift.core.features.words import fold, words
 from outsift.core.table import Column, ColumnType
@@ -131,9 +131,13 @@ class Text(Tokens):
         return words(cell)
 
     @property
-    def embedding(self) -> Matrix:
-        """The offline embedding, centred and turned to its AXES main axes, so that a million rows fit in memory."""
-        return self.dense[:, -AXES:] / _HALF
+    def meaning(self) -> Matrix:
+        """The offline embedding, centred. A large table keeps only its AXES main axes, so as to fit in memory."""
+        if len(self.cells) > SAMPLE:
+            return self.dense[:, -AXES:] / _HALF
+        codes, distinct = factorise(self.cells)
+        vectors = embed(distinct)
+        return unit_rows(vectors - vectors.mean(axis=0))[codes]
 
     @cached_property
     def _projection(self) -> Projection:

@@ -4,6 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from outsift.core.names import fold as fold
+from outsift.core.names import name_key as name_key
+
 # Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana and Han.
 _UNSPACED = (
     "\u0e01-\u0e30\u0e32\u0e33\u0e40-\u0e46\u0e81-\u0eb0\u0eb2\u0eb3\u0ec0-\u0ec6\u1000-\u102a\u1780-\u17b3"
@@ -17,16 +20,6 @@ UNSPACED_WORD = f"[{_UNSPACED}][{_MARKS}]*"
 _WORD = re.compile(f"{SPACED_WORD}|{UNSPACED_WORD}")
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _UNSPACED_CHARACTER = re.compile(UNSPACED_WORD)
-
-
-def fold(text: str) -> str:
-    """The form in which words are compared: no case, and accents composed."""
-    return unicodedata.normalize("NFC", text.casefold())
-
-
-def name_key(name: str) -> str:
-    """Names of people, groups and folders are the same whatever their case and spacing."""
-    return " ".join(fold(name).split())
 
 
 def words(text: str) -> list[str]:

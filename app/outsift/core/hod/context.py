@@ -11,8 +11,9 @@ from outsift.core.features.vectors import Features
 from outsift.core.hod.candidates import Population
 from outsift.core.hod.threshold import LOWEST_TAU
 from outsift.core.hod.training import Model
-from outsift.core.step import MAX_ADMIN_DECISIONS, NO_KIND, Kind
+from outsift.core.step import NO_KIND, Kind
 
+MAX_ADMIN_DECISIONS = 60
 SAMPLE = 8_000
 """A group's pivots come from this many of its rows. Its other rows then join the big clusters' pivots."""
 MAX_PIVOTS = 512

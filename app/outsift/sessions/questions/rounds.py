@@ -1,5 +1,6 @@
 """What a transition does with questions: it reads their tallies, then asks, withdraws and freezes."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from sqlalchemy import insert, select, update
@@ -7,13 +8,19 @@ from sqlalchemy import insert, select, update
 from outsift.core import step
 from outsift.sessions.models import Member, Session
 from outsift.sessions.questions.counting import places
-from outsift.sessions.questions.models import Question, QuestionStatus
+from outsift.sessions.questions.models import Answer, Question, QuestionStatus
 from outsift.storage.db import Db, batches, now
 
 
 def tallies(db: Db, session: Session) -> list[step.Tally]:
     q = Question
     query = select(q.id, q.target, q.options, q.ticks, q.answers, q.status, q.settled).order_by(q.id)
+    counted = select(Answer.question_id, Answer.annotator_id, Answer.same).filter_by(
+        session_id=session.id, counted=True
+    )
+    said: dict[int, dict[int, list[int]]] = defaultdict(dict)
+    for question_id, annotator_id, same in db.execute(counted.order_by(Answer.question_id, Answer.annotator_id)):
+        said[question_id][annotator_id] = same
     found = []
     for key, target, options, ticks, answers, status, settled in db.execute(
         query.where(q.session_id == session.id, q.status != QuestionStatus.WITHDRAWN)
@@ -21,7 +28,10 @@ def tallies(db: Db, session: Session) -> list[step.Tally]:
         if settled is not None:
             answers = session.votes
             ticks = [answers * (option in settled) for option in options]
-        found.append(step.Tally(key, target, tuple(options), tuple(ticks), answers, status is QuestionStatus.CLOSED))
+            said[key] = {step.ADMIN: settled}
+        ballots = {who: tuple(option in same for option in options) for who, same in said[key].items()}
+        closed = status is QuestionStatus.CLOSED
+        found.append(step.Tally(key, target, tuple(options), tuple(ticks), answers, closed, ballots))
     return found
 
 

@@ -1,1 +1,0 @@
-"""The adaptive method: rounds of questions, each planned on every answer so far."""

@@ -1,0 +1,39 @@
+"""Letting people's word stand when the admin corrects something, however the model would take it.
+
+A flipped kind takes along the rows that were listed under it. Overruling a row leaves the annotators' verdicts on other
+rows as they were. Either holds until the row gets other votes.
+"""
+
+import numpy as np
+
+from outsift.core.search.kinds import Knowledge
+from outsift.core.search.memory import PIN, Memory
+from outsift.core.search.space import NONE, Points
+from outsift.core.step import Evidence
+
+
+def note_corrections(known: Knowledge, memory: Memory, evidence: Evidence) -> bool:
+    """Bring the memory's pins up to date, and say whether a kind has been flipped since the last step."""
+    space, pins = known.space, memory.pins
+
+    def pinned(rows: Points, card: int, outlier: object) -> np.ndarray:
+        new = np.empty(len(rows), PIN)
+        new["row"], new["card"], new["outlier"], new["votes"] = rows, card, outlier, known.cast[space.point[rows]]
+        return new
+
+    pins = pins[pins["votes"] == known.cast[space.point[pins["row"]]]]
+    flipped = [int(card) for card, belonged in memory.belonging.items() if known.belongs(int(card)) != belonged]
+    for card in flipped:
+        if card in pins["card"]:  # flipped back
+            pins = pins[pins["card"] != card]
+        else:
+            rows = np.flatnonzero(memory.listed == card)
+            pins = np.r_[pins[~np.isin(pins["row"], rows)], pinned(rows, card, not known.belongs(card))]
+    overruled = {str(row): belongs for row, belongs in evidence.rows.items()}
+    if not overruled:
+        pins = pins[pins["card"] != NONE]
+    elif overruled != memory.overruled:
+        rows = np.setdiff1d(np.flatnonzero(memory.checked), pins["row"])
+        pins = np.r_[pins, pinned(rows, NONE, memory.flagged[rows])]
+    memory.pins, memory.overruled = pins[~np.isin(pins["row"], list(evidence.rows))], overruled
+    return bool(flipped)

@@ -1,0 +1,112 @@
+"""Which kind a point is of, were it an inlier and were it an outlier: a softmax over the kinds and a new one."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from outsift.core.search import parameters
+from outsift.core.search.kinds import CERTAIN
+from outsift.core.search.likelihood import Likelihood
+from outsift.core.search.looks import Looks, Signals
+from outsift.core.search.regression import Usual, most_probable, softmax
+from outsift.core.search.space import NONE, Floats, Points
+from outsift.core.search.suspicion import Suspicion
+
+NEW: Usual = [(-1, 1.5), (0, 1.5), (-0.5, 0.5), (-3, 2)]
+"""For a new kind that belongs, and one that does not; the first grows rarer with the rows seen, and with the share of
+the point's neighbours that have been placed, as a kind that belongs is a crowd."""
+KNOWN: Usual = [(4, 3), (4, 3), (0.3, 0.3)]
+OVERLAP = (2, 4)
+SCAN = (1, 0.3)
+
+
+class Shares(NamedTuple):
+    """Given the votes. Each has a line for each point, with its slots and then a new kind."""
+
+    inlier: Floats
+    outlier: Floats
+    log_ratio: Floats
+    """How much likelier the votes are if the point is an outlier."""
+
+
+class KindPrior:
+    """It is fitted to the points in the order seen, each against those before, to learn how often a kind is new."""
+
+    def __init__(self, likelihood: Likelihood, looks: Looks, suspicion: Suspicion) -> None:
+        self._likelihood, self._looks, self._scan = likelihood, looks, suspicion.scan
+        known, neighbours = likelihood.known, likelihood.space.neighbours
+        self._usual = NEW + KNOWN + [OVERLAP] * (looks.width - len(KNOWN))
+        if self._scan:
+            self._usual = [(-CERTAIN, 0.1), (-2, 1.5)] + [(0, spread) for _, spread in self._usual[2:]] + [SCAN]
+        self.weights = np.array(self._usual)[:, 0]
+
+        placed = known.kind[neighbours] != NONE
+        point, other = np.vstack([known.pairs, known.pairs[:, ::-1]])[np.tile(known.log_ratio < 0, 2)].T
+        np.logical_or.at(placed, point, neighbours[point] == other[:, None])
+        self._placed = placed.mean(axis=1)
+
+        self._points = points = looks.taught[known.asked[looks.taught]]
+        signals, kind = looks.signals(points, in_order=True), known.kind[points]
+        self._design, self._masks = self._laid_out(points, signals)
+        when = np.full(len(neighbours), len(neighbours))
+        when[known.seen] = np.arange(len(known.seen))
+        self._design[:, -2, 3] = (placed[points] & (when[neighbours[points]] < when[points, None])).mean(axis=1)
+        own = np.arange(len(points)), likelihood.slot[kind]
+        self._founder = (kind != NONE) & (signals.sizes[own] == 0)
+        self._belongs = likelihood.belongs(points)[own]
+        self._votes = np.pad(likelihood.votes(points), ((0, 0), (0, 2)))
+        self._votes[self._founder, :-2] = likelihood.kind_votes[kind[self._founder]]
+        # Only a kind that has been founded shows that new kinds belong. Lone points would explain themselves away.
+        self._votes[kind == NONE, -2] = -CERTAIN
+
+    def fit(self, prior: Floats) -> None:
+        """`prior` has each point's log-odds of being an outlier, by its looks."""
+        design, masks, votes = self._design.astype(float), self._masks, self._votes
+        odds = (prior + self._likelihood.known.word)[self._points]
+        odds = np.where(self._founder, np.where(self._belongs, -CERTAIN, CERTAIN), odds)
+        sides = -np.logaddexp(0, [odds, -odds])
+
+        def loss(weights: Floats) -> tuple[float, Floats]:
+            logits = design @ weights + masks
+            (before, total), (after, joint) = softmax(logits), softmax(logits + votes)
+            evidence = sides + joint - total
+            side = expit(evidence - evidence[::-1])
+            return -np.logaddexp(*evidence).sum(), np.tensordot((side[..., None] * (before - after)).sum(0), design, 2)
+
+        self.weights = most_probable(loss, self._usual, self.weights)
+
+    def shares(self, points: Points, signals: Signals, scepticism: float = 0) -> Shares:
+        design, masks = self._laid_out(points, signals)
+        logits = design @ self.weights.astype(np.float32) + masks
+        logits[0, :, -2] -= scepticism
+        shares, total = softmax(logits + np.pad(self._likelihood.votes(points), ((0, 0), (0, 2))))
+        shares[..., -2] += shares[..., -1]
+        evidence = total - softmax(logits)[1]
+        return Shares(shares[0, :, :-1], shares[1, :, :-1], evidence[1] - evidence[0])
+
+    def likeness(self) -> Floats:
+        """Kinds × slots: the chance that the two are one kind."""
+        likelihood, kinds = self._likelihood, self._likelihood.known.kinds
+        anchors = likelihood.anchors
+        design, masks = self._laid_out(anchors, self._looks.signals(anchors))
+        belongs = np.array([kind.belongs for kind in kinds], bool)
+        reviewed = np.array([*(kind.reviews > 0 for kind in kinds), True])
+        mask = np.where(belongs[:, None], *masks)
+        unsure = ~(reviewed[:-1, None] & reviewed[likelihood.kinds_for(anchors)])
+        mask[:, :-2][unsure] = masks.max(axis=0)[:, :-2][unsure]
+        mask[:, -2:] -= parameters.SCEPTICISM
+        mask[np.arange(len(kinds)), likelihood.slot[:-1]] = -np.inf
+        return softmax(design @ self.weights + mask + np.pad(likelihood.kind_votes, ((0, 0), (0, 2))))[0][:, :-2]
+
+    def _laid_out(self, points: Points, signals: Signals) -> tuple[Floats, Floats]:
+        """The design, with two more slots for the new kinds; and for each side, -inf in the slots that are not its."""
+        known = signals.kinds
+        if self._scan:
+            known = np.dstack([known, self._scan.log_chances(points, self._likelihood)])
+        design = np.pad(known, ((0, 0), (0, 2), (len(NEW), 0)))
+        design[:, -2, 0] = design[:, -1, 1] = 1
+        design[:, -2, 2], design[:, -2, 3] = np.log1p(signals.sizes.sum(axis=1) / 30), self._placed[points]
+        inlier = np.hstack([self._likelihood.belongs(points), np.tile([True, False], (len(points), 1))])
+        present = np.pad(signals.sizes > 0, ((0, 0), (0, 2)), constant_values=True)
+        return design, np.where([present & inlier, present & ~inlier], np.float32(0), np.float32(-np.inf))

@@ -1,0 +1,112 @@
+"""What a point looks like beside those that people have judged: signals for each kind, and of being an outlier."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from outsift.core.features.projection import Matrix
+from outsift.core.search.learners import KernelRidge
+from outsift.core.search.likelihood import Likelihood
+from outsift.core.search.space import NONE, Mask, Points, batches, codes, split_by
+
+_KERNEL_CELLS = 8e7
+_KERNEL_POINTS = (300, 3000)
+"""The kernel learners take as many of a scope's seen points as a step has time for, within this range."""
+
+
+class Signals(NamedTuple):
+    kinds: Matrix
+    """Points × slots × signals: nearness to a member, the ridge score, the kind's size, and each text's overlap."""
+    sizes: Matrix
+    """Points × slots: how many members the point was compared with."""
+    outlier: Matrix
+    """Points × signals: the ridge score, its lack for kinds that belong, and remoteness from inliers and outliers."""
+
+
+class Looks:
+    def __init__(self, likelihood: Likelihood) -> None:
+        self._likelihood, space, seen = likelihood, likelihood.space, likelihood.known.seen
+        self.width = 3 + len(space.tfidf)
+        self._scopes = {
+            scope: _Scope(likelihood, seen[places], scope)
+            for scope, places in enumerate(split_by(space.scope[seen], len(space.scopes)))
+            if likelihood.slots[scope, 0] != NONE
+        }
+        self.taught = np.concatenate([np.empty(0, np.intp), *(scope.taught for scope in self._scopes.values())])
+
+    def teach(self, outlier: Mask) -> None:
+        for scope in self._scopes.values():
+            scope.teach(outlier)
+
+    def signals(self, points: Points, *, in_order: bool = False) -> Signals:
+        """A taught point is left out of its own signals. With `in_order`, so are the points that were seen after it."""
+        kinds = np.zeros((len(points), self._likelihood.slots.shape[1], self.width), np.float32)
+        sizes, outlier = np.zeros(kinds.shape[:2], np.float32), np.zeros((len(points), 4), np.float32)
+        scopes = self._likelihood.space.scope[points]
+        for places in split_by(codes(scopes)) if len(points) else ():
+            if scope := self._scopes.get(int(scopes[places[0]])):
+                for at in batches(places, len(scope.taught)):
+                    kinds[at, : scope.kinds], sizes[at, : scope.kinds], outlier[at] = scope.signals(
+                        points[at], in_order
+                    )
+        return Signals(kinds, sizes, outlier)
+
+
+class _Scope:
+    def __init__(self, likelihood: Likelihood, seen: Points, scope: int) -> None:
+        self._likelihood, self._space = likelihood, likelihood.space
+        self.kinds = int((likelihood.slots[scope] != NONE).sum())
+        slot = likelihood.slot[likelihood.known.kind[seen]] % (self.kinds + 1)
+        # What must go is taken from the largest kinds, the earliest first, as later questions are nearer a boundary.
+        rank = np.empty(len(seen), np.intp)
+        for places in split_by(slot):
+            rank[places] = np.arange(len(places))[::-1]
+        room = int(np.clip(_KERNEL_CELLS / len(self._space.scopes[scope]), *_KERNEL_POINTS))
+        kept = np.sort(np.argsort(rank, kind="stable")[: max(room, self.kinds + 1)])
+        self._when = kept[np.argsort(slot[kept], kind="stable")]
+        self.taught, slot = seen[self._when], slot[self._when]
+        self._starts = np.searchsorted(slot, np.arange(self.kinds + 1))
+        self._members = (slot[:, None] == np.arange(self.kinds)).astype(np.float32)
+        self._totals = [terms[self.taught].T @ self._members for terms in self._space.tfidf]
+        self._sorter = np.argsort(self.taught)
+        self._between = self._space.distances(self.taught, self.taught)
+        self._ridge = KernelRidge(self._between, self._space.diameter)
+        np.fill_diagonal(self._between, np.inf)
+        self.teach(np.zeros(len(self._space), bool))
+
+    def teach(self, outlier: Mask) -> None:
+        self._outlier = outlier[self.taught]
+        self._ridge.fit(np.column_stack([self._members, self._outlier]))
+
+    def signals(self, points: Points, in_order: bool) -> Signals:
+        space = self._space
+        place = self._sorter[np.searchsorted(self.taught, points, sorter=self._sorter).clip(max=len(self.taught) - 1)]
+        own = self.taught[place] == points
+        if own.all():
+            distances, scores = self._between[place], self._ridge.left_out[place]
+        else:
+            distances = space.distances(points, self.taught)
+            scores = self._ridge.predict(distances)
+            distances[own, place[own]], scores[own] = np.inf, self._ridge.left_out[place[own]]
+        itself = self._members[place] * own[:, None]
+        sizes = self._members.sum(axis=0) - itself
+        overlaps = []
+        for terms, totals in zip(space.tfidf, self._totals, strict=True):
+            has = terms[points]
+            shared = has @ totals - itself * has.power(2).sum(axis=1)[:, None]
+            overlaps.append(np.sqrt(abs(shared) / np.maximum(sizes, 1)))
+        if in_order:
+            earlier = self._when < self._when[place, None]
+            distances, sizes = np.where(earlier, distances, np.inf), earlier @ self._members
+
+        far = 2 * space.diameter
+        nearest = np.minimum.reduceat(distances[:, : self._starts[-1]], self._starts[:-1], axis=1).clip(max=far)
+        share = np.log((sizes + 1) / (sizes.sum(axis=1, keepdims=True) + 1))
+        kinds = [-space.remoteness(nearest, space.spacing[points, None]), scores[:, :-1], share, *overlaps]
+
+        belongs = self._likelihood.belongs(points)[:, : self.kinds]
+        inlier = space.remoteness(nearest.min(axis=1, where=belongs, initial=far), space.usual_spacing)
+        outlier = space.remoteness(distances[:, self._outlier].min(axis=1, initial=far), space.usual_spacing)
+        fit = scores[:, :-1].max(axis=1, where=belongs, initial=0)
+        outliers = [scores[:, -1], 1 - fit, inlier, (inlier - outlier).clip(-1, 1) * self._outlier.any()]
+        return Signals(np.stack(kinds, axis=2), sizes, np.column_stack(outliers))

@@ -1,0 +1,59 @@
+"""Whether a point looks like an outlier: the learners and the detectors, blended on the votes."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import logit
+
+from outsift.core.features.projection import Matrix
+from outsift.core.search import parameters
+from outsift.core.search.kinds import Knowledge
+from outsift.core.search.learners import forest, rarest_shared
+from outsift.core.search.looks import Looks, Signals
+from outsift.core.search.regression import Logistic, Usual
+from outsift.core.search.space import Floats, Points
+from outsift.core.search.suspicion import Suspicion
+
+INTERCEPT = (-4.5, 1.5)
+FOREST = (0.5, 0.3)
+SHARED_TERMS = (1, 2)
+DETECTORS = (0.8, 0.3)
+"""The detectors share this mean."""
+KERNEL: Usual = [(2, 2), (0.5, 1), (1, 1), (0.5, 1)]
+SHARPNESS = (1, 0.4)
+
+
+class OutlierPrior:
+    def __init__(self, known: Knowledge, looks: Looks, suspicion: Suspicion, said: Floats, seed: int) -> None:
+        """`said` is, for each point, the log of how much likelier what people said of it is for an outlier."""
+        space, detectors = known.space, suspicion.scores
+        # A wrong outlier draws its whole neighbourhood into questions, so it takes more evidence than an inlier.
+        outlier, inlier = said > parameters.TEACHING, said < -1
+        looks.teach(outlier)
+        taught = np.flatnonzero(outlier | inlier)
+        # What is odd in one group is usual in another, so there the trees see only the detectors.
+        columns = detectors if space.grouped else np.hstack([space.numeric, detectors])
+        trees = logit(0.02 + 0.96 * forest(columns, taught, outlier[taught], seed)) - logit(0.02)
+        shared = [rarest_shared(terms, outlier) - rarest_shared(terms, inlier) for terms in space.rarities]
+        self._fixed = np.column_stack([detectors, np.ones(len(space)), trees, *shared]).astype(np.float32)
+        usual = [(DETECTORS[0] / detectors.shape[1], DETECTORS[1])] * detectors.shape[1]
+        usual += [INTERCEPT, FOREST, *[SHARED_TERMS] * len(shared), *KERNEL]
+        if suspicion.scan:
+            usual = [SHARPNESS] + [(0, spread) for _, spread in usual[1:]]
+        self.blend = Logistic(self._design(known.seen, looks.signals(known.seen)), said[known.seen], usual)
+
+    def odds(self, points: Points, signals: Signals) -> Floats:
+        return self.blend.odds(self._design(points, signals))
+
+    def _design(self, points: Points, signals: Signals) -> Matrix:
+        return np.hstack([self._fixed[points], signals.outlier])
+
+
+def sharpness(guessed: NDArray[np.float32], said: Floats) -> Floats:
+    """What to multiply negative and positive log-odds by, for points that nobody has seen.
+
+    The blend is fitted on the hard points that were chosen for questions, and so doubts the others too much. Guesses
+    made before the answers came do not have that bias. The latest count most.
+    """
+    sides = np.column_stack([guessed.clip(max=0), guessed.clip(min=0)])
+    recency = np.linspace(0, 1, len(guessed) + 1)[1:]
+    return Logistic(sides, said, [SHARPNESS] * 2, recency).weights.clip(0.5, 3)

@@ -1,0 +1,105 @@
+"""One step: read the evidence, update the beliefs, and then ask annotators, ask the admin, audit or stop."""
+
+from outsift.core.features.vectors import Features
+from outsift.core.search import report, review
+from outsift.core.search.belief import Belief
+from outsift.core.search.corrections import note_corrections
+from outsift.core.search.kinds import Knowledge
+from outsift.core.search.memory import Memory
+from outsift.core.search.rounds import Round
+from outsift.core.search.space import Space
+from outsift.core.search.suspicion import Suspicion
+from outsift.core.search.verification import ScanPrior
+from outsift.core.step import Ending, Evidence, MethodSettings, Outcome, Progress, Question, State
+
+
+def step(features: Features, settings: MethodSettings, state: State, evidence: Evidence) -> Outcome:
+    space, suspicion = _study(features, ScanPrior.load(state))
+    memory = Memory.load(state)
+    if not memory.cards:
+        memory.cards = review.first_cards(space, suspicion, settings.seed)
+        memory.seeds = len(memory.cards)
+    unreviewed = sum(card.shown and id not in evidence.kinds for id, card in enumerate(memory.cards))
+    if unreviewed and not evidence.tallies:
+        kinds, verdicts = report.first_review(space, suspicion, memory, evidence)
+        log = f"{_count(unreviewed, 'kind')} for the admin to review."
+        return Outcome(memory.save(state), "kinds", Progress.WAIT, log, verdicts, kinds)
+
+    known = Knowledge(space, memory, evidence)
+    if found := review.found_cards(known, memory):
+        memory.cards += found
+        known = Knowledge(space, memory, evidence)
+    flipped = note_corrections(known, memory, evidence)
+    belief = Belief(known, suspicion, memory, settings.seed)
+    belief.insist(space.point[memory.pins["row"]], memory.pins["outlier"])
+
+    awaited = not all(tally.closed for tally in evidence.tallies)
+    wish = [evidence.extensions, settings.budget, settings.recall]
+    if wish != memory.wish:
+        memory.wish, memory.resumed_at, memory.callbacks, memory.ending = wish, len(evidence.tallies), 0, None
+    if awaited:
+        memory.ending = None
+    round = Round(belief, settings, memory, evidence)
+    # Some of the questions withdrawn may be held and stay, so the next round is left to a step that knows which.
+    withdraw = [tally.id for tally in evidence.tallies if flipped and not tally.answers]
+    ask = [] if withdraw or memory.ending else _plan(round, belief, memory, evidence)
+
+    kinds, verdicts = report.report(belief, memory, evidence)
+    if withdraw:
+        progress, deed = Progress.CONTINUE, f"Withdrew {_count(len(withdraw), 'question')} after a kind was flipped"
+    elif ask:
+        progress, deed = Progress.WAIT, f"Asked {_count(len(ask), 'question')}"
+    elif awaited or any(kind.pending for kind in kinds):
+        progress, deed = Progress.WAIT, "Nothing to ask until the remaining votes and decisions are in"
+    else:
+        progress, deed = Progress.FINISHED, "Updated the verdicts" if memory.ending else "Stopped asking"
+        memory.ending = memory.ending or round.ending()
+    finished = progress is Progress.FINISHED
+    return Outcome(
+        memory.save(state),
+        "verdicts" if finished else "audit" if len(memory.draws) else "rounds",
+        progress,
+        f"{deed}; {_count(round.flagged, 'row')} flagged.",
+        verdicts,
+        kinds,
+        ask,
+        withdraw,
+        report.advice(belief),
+        round.missed(priced=finished) if finished or len(round.audit.population) else None,
+        Ending(memory.ending) if memory.ending else None,
+    )
+
+
+def _study(features: Features, scan: ScanPrior | None) -> tuple[Space, Suspicion]:
+    if scan:
+        space = features.kept(_whole_table)
+        return space, Suspicion.of_scan(space, scan)
+    return features.kept(_group_by_group)
+
+
+def _whole_table(features: Features) -> Space:
+    return Space(features, across_groups=True)
+
+
+def _group_by_group(features: Features) -> tuple[Space, Suspicion]:
+    space = Space(features)
+    return space, Suspicion.of_table(space)
+
+
+def _plan(round: Round, belief: Belief, memory: Memory, evidence: Evidence) -> list[Question]:
+    """The audit comes last, when the search and the admin have done what they can. What it finds reopens them."""
+    may_ask = round.obstacle() is None
+    ask = round.search() if may_ask else []
+    unanswered = any(not tally.answers for tally in evidence.tallies)
+    if round.obstacle() is not Ending.NO_MATCHES:
+        memory.cards += review.cards_for_admin(belief, last_call=not (ask or unanswered))
+    pending = any(card.shown and id not in evidence.kinds for id, card in enumerate(memory.cards))
+    if may_ask and not (ask or unanswered or pending):
+        ask = round.draw()
+    memory.callbacks += bool(ask and memory.idle)
+    memory.idle = not (ask or unanswered or pending or all(tally.closed for tally in evidence.tallies))
+    return ask
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -35,7 +35,7 @@ class Belief:
         # A kind that is only presumed foreign must not teach: its likes would be refused, and seem to confirm it.
         presumed = np.array([*(not (kind.decided or kind.belongs) for kind in known.kinds), False])
         said[presumed[known.kind] & (known.word == 0)] = 0
-        self._outliers = outliers = OutlierPrior(known, looks, suspicion, said, seed)
+        self._outliers = outliers = OutlierPrior(known, looks, suspicion, said, memory, seed)
         signals = looks.signals(seen)
         self.prior[seen] = outliers.odds(seen, signals)
         kinds.fit(self.prior)

@@ -61,7 +61,7 @@ def _merge(graph: Graph, label: dict[int, int]) -> bool:
     for small in sorted(between, key=sizes.__getitem__):
         pulls = between[small]
         large = max(pulls, key=pulls.__getitem__, default=None)
-        if large is not None and pulls[large] > min(1.5 * log(min(sizes[small], sizes[large])), 3.3):
+        if large is not None and pulls[large] > 2 * log(min(sizes[small], sizes[large])):
             into[small] = large
             sizes[large] += sizes[small]
             for other, weight in between.pop(small).items():

@@ -12,8 +12,14 @@ from outsift.core.search.space import NONE, Points
 from outsift.core.step import Evidence
 
 
-def note_corrections(known: Knowledge, memory: Memory, evidence: Evidence) -> bool:
-    """Bring the memory's pins up to date, and say whether a kind has been flipped since the last step."""
+def note_flips(memory: Memory, evidence: Evidence) -> list[int]:
+    """The listed kinds that have been flipped since the last step."""
+    flipped = [int(id) for id, was in memory.belonging.items() if evidence.kinds.get(int(id), was) != was]
+    memory.flips = [card for card in memory.flips if card not in flipped] + flipped
+    return flipped
+
+
+def update_pins(known: Knowledge, memory: Memory, evidence: Evidence, flipped: list[int]) -> None:
     space, pins = known.space, memory.pins
 
     def pinned(rows: Points, card: int, outlier: object) -> np.ndarray:
@@ -22,7 +28,6 @@ def note_corrections(known: Knowledge, memory: Memory, evidence: Evidence) -> bo
         return new
 
     pins = pins[pins["votes"] == known.cast[space.point[pins["row"]]]]
-    flipped = [int(card) for card, belonged in memory.belonging.items() if known.belongs(int(card)) != belonged]
     for card in flipped:
         if card in pins["card"]:  # flipped back
             pins = pins[pins["card"] != card]
@@ -36,4 +41,3 @@ def note_corrections(known: Knowledge, memory: Memory, evidence: Evidence) -> bo
         rows = np.setdiff1d(np.flatnonzero(memory.checked), pins["row"])
         pins = np.r_[pins, pinned(rows, NONE, memory.flagged[rows])]
     memory.pins, memory.overruled = pins[~np.isin(pins["row"], list(evidence.rows))], overruled
-    return bool(flipped)

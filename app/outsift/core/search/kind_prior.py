@@ -18,6 +18,8 @@ NEW: Usual = [(-1, 1.5), (0, 1.5), (-0.5, 0.5), (-3, 2)]
 the point's neighbours that have been placed, as a kind that belongs is a crowd."""
 KNOWN: Usual = [(4, 3), (4, 3), (0.3, 0.3)]
 OVERLAP = (2, 4)
+LONE = 10
+FOUNDED = 2
 SCAN = (1, 0.3)
 
 
@@ -56,9 +58,11 @@ class KindPrior:
         self._founder = (kind != NONE) & (signals.sizes[own] == 0)
         self._belongs = likelihood.belongs(points)[own]
         self._votes = np.pad(likelihood.votes(points), ((0, 0), (0, 2)))
-        self._votes[self._founder, :-2] = likelihood.kind_votes[kind[self._founder]]
-        # Only a kind that has been founded shows that new kinds belong. Lone points would explain themselves away.
-        self._votes[kind == NONE, -2] = -CERTAIN
+        # A kind that annotators founded is presumed to be new. The first cards may well be of one kind.
+        founded = np.array([kind.founded for kind in known.kinds], bool)[:, None]
+        self._votes[self._founder, :-2] = (likelihood.kind_votes - FOUNDED * founded)[kind[self._founder]]
+        # A lone point among placed ones is no evidence of a new kind that belongs, or it would explain itself away.
+        self._votes[kind == NONE, -2] = -LONE * self._placed[points[kind == NONE]]
 
     def fit(self, prior: Floats) -> None:
         """`prior` has each point's log-odds of being an outlier, by its looks."""

@@ -23,13 +23,15 @@ class KnownKind:
     members: Points
     """The best attested first."""
     card: int
-    """The card that speaks for it: the admin's latest decision, if they have made any."""
+    """The card that speaks for it: of the admin's decisions, the latest that is with their majority."""
     belongs: bool
     decided: bool
     reviews: int
-    """The admin's decisions on cards whose rows annotators have confirmed as this kind's."""
+    """The admin's decisions for that, less those against, on cards whose rows annotators have confirmed as its own."""
     pending: bool
     """One of its cards awaits the admin."""
+    founded: bool
+    """Annotators found it: it holds none of the first cards."""
     groups: list[int]
     """Those that it is at home in: one, unless annotators find two of a scan's folders to be one kind."""
 
@@ -60,7 +62,7 @@ class Knowledge:
         ticks, cast = (votes.by_point(together * votes.total(part), len(space)) for part in (votes.ticked, None))
         self._attested = (ticks + 2) / (cast + 3)
 
-        self.kinds = self._kinds()
+        self.kinds = self._kinds(memory.seeds, memory.flips)
         self.kind: Points = np.full(len(space), NONE)
         for index, kind in enumerate(self.kinds):
             self.kind[kind.members] = index
@@ -106,7 +108,7 @@ class Knowledge:
             return None, False
         return label, bool(len(points) == 1 or 2 * (within & self.matched[points]).sum() > len(points))
 
-    def _kinds(self) -> list[KnownKind]:
+    def _kinds(self, seeds: int, flips: list[int]) -> list[KnownKind]:
         held: dict[int, dict[int, bool]] = {}
         for card in range(len(self.cards)):
             label, confirmed = self._holder(card)
@@ -117,14 +119,36 @@ class Knowledge:
         when = {card: place for place, card in enumerate(self.decisions)}
         kinds = []
         for label, cards in held.items():
-            card = max(cards, key=lambda id: (id in when, cards[id], when.get(id, 0)))
+            # One card that happens to be mixed must not turn a kind, so the majority speaks. A flip overrides it.
+            lead = sum(
+                (2 if confirmed else 1) * (1 if self.belongs(id) else -1)
+                for id, confirmed in cards.items()
+                if id in when
+            )
+            card = max(
+                cards,
+                key=lambda id: (
+                    id in flips and flips.index(id) + 1,
+                    id in when,
+                    lead and self.belongs(id) == (lead > 0),
+                    cards[id],
+                    when.get(id, 0),
+                ),
+            )
             # Among equals, a card's rows come first, as they are the most typical.
-            lead = self._on_card[card][self.cluster[self._on_card[card]] == label]
-            points = self._ranked(np.r_[lead, np.setdiff1d(within[members[label]], lead)])
-            reviews = sum(confirmed for id, confirmed in cards.items() if id in when)
+            first = self._on_card[card][self.cluster[self._on_card[card]] == label]
+            points = self._ranked(np.r_[first, np.setdiff1d(within[members[label]], first)])
+            reviews = sum(
+                (1 if self.belongs(id) == self.belongs(card) else -1)
+                for id, confirmed in cards.items()
+                if confirmed and id in when
+            )
+            reviews = 2 if card in flips else max(reviews, 0)
             pending = any(self.cards[id].shown and id not in when for id in cards)
             groups = [self._group_of(id) for id in (card, *cards)]
-            kinds.append(KnownKind(points, card, self.belongs(card), card in when, reviews, pending, groups))
+            kinds.append(
+                KnownKind(points, card, self.belongs(card), card in when, reviews, pending, min(cards) >= seeds, groups)
+            )
         return kinds
 
     def _group_of(self, card: int) -> int:
@@ -135,7 +159,7 @@ class Knowledge:
         word = np.zeros(len(self.space))
         for card, belongs in self.decisions.items():
             points = self._on_card[card]
-            pure = self._holder(card)[1] and len(set(self.cluster[points].tolist())) == 1
+            pure = len(points) == 1 or (self.matched[points].all() and len(set(self.cluster[points].tolist())) == 1)
             word[points] = (-1 if belongs else 1) * parameters.CARD * (3 if pure else 1)
         for point, belongs in self.overruled.items():
             word[point] = -CERTAIN if belongs else CERTAIN

@@ -108,5 +108,5 @@ class _Scope:
         inlier = space.remoteness(nearest.min(axis=1, where=belongs, initial=far), space.usual_spacing)
         outlier = space.remoteness(distances[:, self._outlier].min(axis=1, initial=far), space.usual_spacing)
         fit = scores[:, :-1].max(axis=1, where=belongs, initial=0)
-        outliers = [scores[:, -1], 1 - fit, inlier, (inlier - outlier).clip(-1, 1) * self._outlier.any()]
+        outliers = [scores[:, -1], 0.5 - fit, inlier, (inlier - outlier).clip(-1, 1) * self._outlier.any()]
         return Signals(np.stack(kinds, axis=2), sizes, np.column_stack(outliers))

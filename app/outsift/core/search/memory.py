@@ -33,7 +33,11 @@ class Memory:
     """The first so many cards were made from looks alone, before any question."""
     draws: NDArray[np.void] = field(default_factory=lambda: np.empty(0, DRAW))
     guesses: NDArray[np.void] = field(default_factory=lambda: np.empty(0, GUESS))
+    designs: NDArray[np.float32] = field(default_factory=lambda: np.empty(0, np.float32))
     pins: NDArray[np.void] = field(default_factory=lambda: np.empty(0, PIN))
+
+    flips: list[int] = field(default_factory=list)
+    """The cards on which the admin has changed their word, the latest last."""
 
     # What the last step reported, which is what the admin's corrections are about.
     listed: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))

@@ -1,6 +1,7 @@
 """Cards: the first ones, made from looks; one for each cluster that annotators find; and those that go to the admin."""
 
 import numpy as np
+from scipy.special import expit
 
 from outsift.core.features.neighbours import cluster, nearest
 from outsift.core.search import parameters
@@ -26,7 +27,8 @@ def first_cards(space: Space, suspicion: Suspicion, seed: int) -> list[Card]:
     cards = []
     for centre, points in zip(centres, split_by(labels, len(centres)), strict=True):
         if len(points):
-            middle = points[nearest(vectors[points], centre[None], 1).indices[0]]
+            central = points[nearest(vectors[points], centre[None], 1 + len(points) // 4).indices[0]]
+            middle = central[space.spacing[central].argmin(keepdims=True)]
             near = points[np.argsort(space.distances(middle, points)[0], kind="stable")[:EXAMPLES]]
             cards.append(Card(space.rows[near].tolist(), True, True))
     return cards
@@ -50,25 +52,38 @@ def cards_for_admin(belief: Belief, *, last_call: bool) -> list[Card]:
     known, space = belief.known, belief.space
     shown = [card for card in known.cards if card.shown]
     on_cards = {row for card in shown for row in card.rows}
-    price = parameters.ADMIN_PRICE * np.exp(min(len(shown) / parameters.PATIENCE, 3) ** 4)
     merging = (belief.likeness * (belief.likelihood.kind_boxes == 0)).max(axis=1) > parameters.LINK
     in_scope = np.bincount(space.group, space.counts)
-    cards = []
+    offers: list[tuple[float, Card]] = []
     for index, kind in enumerate(known.kinds):
         matched, size = space.rows[kind.members[known.matched[kind.members]]].tolist(), belief.sizes[index]
         # Most of a group, or of a table that the admin has seen, belongs by definition.
         main = kind.belongs and (space.grouped or kind.reviews) and 2 * size > in_scope[kind.groups[0]]
         main |= bool(belief.scan and kind.belongs and not known.cards[kind.card].shown)
         due = last_call or not (kind.reviews or merging[index])
-        if due and not (main or kind.pending) and len(matched) >= EXAMPLES and size * _doubt(belief, index) > price:
-            cards.append(Card(sorted(matched, key=on_cards.__contains__)[:EXAMPLES], kind.belongs, True))
-    if last_call and not cards and not belief.scan:
-        stakes = belief.doubt * space.counts
-        loose = [points for points in known.loose_clusters() if on_cards.isdisjoint(space.rows[points].tolist())]
-        for points in sorted(loose, key=lambda points: -stakes[points].sum())[: parameters.FIRST_CARDS]:
-            if stakes[points].sum() > price:
-                cards.append(Card(space.rows[points[:EXAMPLES]].tolist(), not belief.flagged[points[0]], True))
-    return cards
+        if due and not (main or kind.pending) and len(matched) >= EXAMPLES:
+            card = Card(sorted(matched, key=on_cards.__contains__)[:EXAMPLES], kind.belongs, True)
+            offers.append((size * _doubt(belief, index), card))
+    cards = _worth_asking(offers, len(shown))
+    if cards or not last_call or belief.scan:
+        return cards
+    # A decision on such a row also teaches what refusals mean, so it is worth more than the row's own doubt.
+    stakes = np.maximum(belief.doubt, np.sqrt(belief.doubt * expit(-belief.voted)) * (belief.voted > 0)) * space.counts
+    offers = [
+        (stakes[points].sum(), Card(space.rows[points[:EXAMPLES]].tolist(), not belief.flagged[points[0]], True))
+        for points in known.loose_clusters()
+        if on_cards.isdisjoint(space.rows[points].tolist())
+    ]
+    return _worth_asking(offers, len(shown))[: parameters.FIRST_CARDS]
+
+
+def _worth_asking(offers: list[tuple[float, Card]], decisions: int) -> list[Card]:
+    """Each offer is the wrong verdicts that a decision is expected to mend, and its card."""
+    return [
+        card
+        for count, (value, card) in enumerate(sorted(offers, reverse=True), decisions)
+        if value > parameters.ADMIN_PRICE * np.exp(min(count / parameters.PATIENCE, 3) ** 4)
+    ]
 
 
 def _doubt(belief: Belief, index: int) -> float:

@@ -147,6 +147,8 @@ class Round:
         points = points[~self.known.asked[points] & (self.known.kind[points] == NONE)]
         guesses = np.empty(len(points), GUESS)
         guesses["row"], guesses["odds"] = self.space.rows[points], self.belief.prior[points]
+        new = self.belief._outliers._design(points, self.belief._looks.signals(points))
+        self.memory.designs = np.vstack([self.memory.designs.reshape(-1, new.shape[1]), new])
         self.memory.guesses = np.r_[self.memory.guesses, guesses]
 
     def _question(self, offer: Offer) -> Question:

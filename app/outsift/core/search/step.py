@@ -3,7 +3,7 @@
 from outsift.core.features.vectors import Features
 from outsift.core.search import report, review
 from outsift.core.search.belief import Belief
-from outsift.core.search.corrections import note_corrections
+from outsift.core.search.corrections import note_flips, update_pins
 from outsift.core.search.kinds import Knowledge
 from outsift.core.search.memory import Memory
 from outsift.core.search.rounds import Round
@@ -25,11 +25,12 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
         log = f"{_count(unreviewed, 'kind')} for the admin to review."
         return Outcome(memory.save(state), "kinds", Progress.WAIT, log, verdicts, kinds)
 
+    flipped = note_flips(memory, evidence)
     known = Knowledge(space, memory, evidence)
     if found := review.found_cards(known, memory):
         memory.cards += found
         known = Knowledge(space, memory, evidence)
-    flipped = note_corrections(known, memory, evidence)
+    update_pins(known, memory, evidence, flipped)
     belief = Belief(known, suspicion, memory, settings.seed)
     belief.insist(space.point[memory.pins["row"]], memory.pins["outlier"])
 

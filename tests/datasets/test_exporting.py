@@ -1,6 +1,7 @@
 import csv
 import io
 import itertools
+import tempfile
 import zipfile
 from xml.etree import ElementTree
 
@@ -55,6 +56,11 @@ def test_any_text_survives_excel(texts):
     assert sheets(cells, [cells]) == [[cells, cells]]
 
 
+@pytest.mark.parametrize("cell", ["<r><t>x</t></r>", "<r></is><f>1</f></r>", "{=1}", "https://example.org"])
+def test_text_that_looks_like_a_workbooks_own_markup_stays_text(cell):
+    assert sheets([cell], [[cell]]) == [[[cell]] * 2]
+
+
 def test_excel_limits_are_kept(monkeypatch):
     wide = [f"c{n}" for n in range(800)]
     assert sheets(wide, [wide]) == [[wide, wide]]
@@ -66,10 +72,18 @@ def test_excel_limits_are_kept(monkeypatch):
     assert len(cell.encode("utf-16-le")) // 2 <= xlsx.CELL_LENGTH
 
 
-@pytest.mark.parametrize("format", ["csv", "xlsx"])
-def test_bytes_flow_before_the_rows_end(format):
+def test_csv_flows_before_the_rows_end():
     endless = ([str(n), "some text"] for n in itertools.count())
-    assert next(export.encode(["n", "text"], endless, format))
+    assert next(export.encode(["n", "text"], endless, "csv"))
+
+
+def test_an_excel_download_that_is_given_up_stops_and_leaves_no_file(monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    pieces = export.encode(["n"], ([str(n)] for n in itertools.count()), "xlsx")
+    next(pieces)
+    assert list(tmp_path.iterdir())
+    pieces.close()
+    assert not list(tmp_path.iterdir())
 
 
 def test_our_columns_never_take_the_name_of_the_users():

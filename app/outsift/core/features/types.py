@@ -1,6 +1,7 @@
 """A first guess at a column's type, from its name and an even sample of its cells."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -15,10 +16,23 @@ LONGEST_JUDGED = 1000
 
 _MOST = 0.9
 _CODE_NAME = re.compile(
-    r"(?:^|[\W_])(?:id|uuid|guid|pk|sku|code|ref|zip|zipcode|postcode|plz|isbn|ean|upc|gtin)$|^id[\W_]|[\W_]n[or]\.?$"
-    r"|(?:account|order|invoice|serial|phone|part|transaction|customer|row)[\W_]?(?:id|number)$",
+    r"(?:^|[\W_])(?:id|uuid|guid|pk|sku|code|ref|isbn|ean|upc|gtin|ssn|naics|sic|geoid)$|^id[\W_]|[\W_]n[or]\.?$"
+    r"|(?:account|order|invoice|serial|phone|part|transaction|customer|row)[\W_]?(?:id|number)$"
+    r"|(?:^|[\W_])(?:zip[\W_]?[459]?|(?:zip|post|postal|pin)code|postal|plz|postleitzahl|postn(?:umme)?r|cep|zcta5?)$"
+    r"|(?:^|[\W_])fips|邮编|邮政编码|郵便番号|우편번호",
     re.IGNORECASE,
 )
+_PHONE_NAME = re.compile(r"phone|t[eé]l[eé]f|(?:^|[\W_])(?:t[eé]l|mobile?|cell|fax|contact)(?:$|[\W_\d])|电话|電話", re.I)
+_PHONE = re.compile(r"\+?\(?(?:\d[-. ()/]{0,2}){7,15}(?:(?:x|ext\.?) ?\d+)?")
+_PHONE_FORM = re.compile(r"\+\d{9,15}$|\+\d+[- (]+\d+[- )]|\(\d+\) ?\d|0\d+[ /]\d|\d{3}([-. ])\d{3}\1\d{4}")
+_AMOUNT = r"\D{0,4}\d[\d.,' ]*[^\d\s]{0,6}"
+_BAND = re.compile(
+    rf"{_AMOUNT} ?(?:[-–—~]|to|bis|à) ?{_AMOUNT}(?: \D+)?|(?:[<>≤≥]|under|over|less than|more than|up to)\D*\d.*"
+    r"|.*\d\D*(?:\+|(?:or|and) (?:more|less|over|under|above|older))",
+    re.IGNORECASE,
+)
+_MOST_BANDS = 30
+_MOST_MARKERS = 4
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _CODE_DIGITS = re.compile(r"0\d+|\d{16,}")
 _SERIAL = re.compile(r"[-#:.\w]*\d[-#:.\w]*", re.ASCII)
@@ -36,14 +50,18 @@ def infer_type(name: str, cells: Sequence[str]) -> ColumnType:
     sample = [cell for cell in sample if cell not in missing]
     if not sample or name.startswith("outsift_"):  # an earlier export's verdicts must not shape new ones
         return ColumnType.IGNORED
-    distinct = len(set(sample))
+    name, distinct = _CAMEL_HUMP.sub(" ", name.strip()), len(set(sample))
     code = ColumnType.ID if distinct > _MOST * len(sample) else ColumnType.CATEGORY
     numbers = parse_numbers(sample)
-    if _CODE_NAME.search(_CAMEL_HUMP.sub(" ", name.strip())) and _words(sample) < 3 and not (numbers % 1 > 0).any():
+    if _CODE_NAME.search(name) and _words(sample) < 3 and not (numbers % 1 > 0).any():
         return code
     if _are_dates(sample, numbers):
         return ColumnType.DATE
-    if _mostly(~np.isnan(numbers)):
+    if _are_phone_numbers(name, sample):
+        return code
+    if _are_bands(sample):
+        return ColumnType.CATEGORY
+    if _mostly(~np.isnan(numbers)) or _are_partly_withheld(sample, numbers):
         if fmean(bool(_CODE_DIGITS.fullmatch(cell)) for cell in sample) > 0.05 and max(map(len, sample)) > 2:
             return code
         return ColumnType.ID if _is_counter(numbers[~np.isnan(numbers)]) else ColumnType.NUMBER
@@ -72,6 +90,27 @@ def _are_dates(cells: Sequence[str], numbers: NDArray[np.float64]) -> bool:
         return False
     years = 1970 + parse_dates(cells) / 365.25
     return _mostly((years > 1500) & (years < 2200))
+
+
+def _are_phone_numbers(name: str, cells: Sequence[str]) -> bool:
+    named = _PHONE_NAME.search(name)
+    return fmean(bool(_PHONE.fullmatch(cell) and (named or _PHONE_FORM.match(cell))) for cell in cells) >= 0.8
+
+
+def _are_bands(cells: Sequence[str]) -> bool:
+    """A few ranges, such as `18-29` and `Under $25,000`, that the rows share."""
+    distinct = set(cells)
+    few = len(distinct) <= min(_MOST_BANDS, len(cells) / 1.5)
+    return few and fmean(bool(_BAND.fullmatch(cell[:60])) for cell in distinct) > 0.5
+
+
+def _are_partly_withheld(cells: Sequence[str], numbers: NDArray[np.float64]) -> bool:
+    """Varied numbers, and in place of the others the same few markers, such as `:`, `(D)` or `suppressed`."""
+    known = numbers[~np.isnan(numbers)]
+    others = Counter(cell for cell, number in zip(cells, numbers, strict=True) if np.isnan(number))
+    markers = [count for cell, count in others.most_common(_MOST_MARKERS) if not any(map(str.isdigit, cell))]
+    varied = len(np.unique(known)) >= max(3 * len(markers), min(10, len(known) / 2))
+    return varied and len(known) >= len(cells) / 5 and len(known) + sum(markers) >= 0.98 * len(cells)
 
 
 def _is_counter(numbers: NDArray[np.float64]) -> bool:

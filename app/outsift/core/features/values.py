@@ -3,12 +3,15 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
+
+from outsift.core.features import units
 
 _MISSING = re.compile(
     r"[-–—?.*_/]*|#?n[./]?a\.?|nan|nat|nil|null|none|missing|unknown|undefined|not (available|applicable|known)|no data"
@@ -18,7 +21,7 @@ _MISSING = re.compile(
 
 _CURRENCY = (
     r"(?:[A-Z]{0,2}[$¢-¥₠-⃀฿￥￡]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|RUB|KRW"
-    r"|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|руб\.?|元|円)"
+    r"|TRY|TL|IDR|Rp\.?|RM|SGD|HKD|THB|PHP|AED|RON|UAH|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|руб\.?|元|円)"
 )
 _NUMBER = re.compile(
     rf"'?(?P<before>[-+−–(]?\s*{_CURRENCY}?\s*[-+−–(]?)\s*(?P<digits>[.,]?\d(?:[\d.,'’\s]*[\d.,])?)"
@@ -28,6 +31,15 @@ _DIGITS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}(?:[{group}'’\s]\d{{2,3}})*[{group}'’\s]\d{{3}})(?:[{mark}](\d*))?")
     for mark, group in (".,", ",.")
 }
+# A bound such as "<0.5" or "100+", and the marks that refer to a footnote.
+_QUALIFIERS = re.compile(r"^(?:[<>]=?|[≤≥~≈]|ca\.|approx\.?)\s*|\s*(?:[*†‡+]+|\[\w{1,2}\]|\([a-zA-Z]\))$")
+_UNIT = r"""(?:[^\W\d]|[°/'"′″‰])(?:[^\W\d]|[°/'.]){0,11}(?:[23]$| [^\W\d]{1,6}\.?$)?"""
+_TERM = re.compile(rf"([^\d]{{0,6}}?[.,]?\d(?:[\d.,\s]*\d)?(?:\s?{_CURRENCY}(?=/))?)\s?({_UNIT})(?:,? |(?=\d)|$)")
+_CLOCK = re.compile(
+    r"(-)?(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d))?([.,]\d+)? ?(?:([ap])\.?m\.?|h|uhr)?", re.IGNORECASE
+)
+_HOUR = re.compile(r"^(\d\d?)(?= ?[ap]\.?m\.?$)", re.IGNORECASE)
+_ISO_DURATION = re.compile(r"P(?:(\d+D))?T((?:[\d.]+[HMS])+)")
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _MINUS = frozenset("-−–(")
 _SPELLING_SAMPLE = 300
@@ -47,16 +59,20 @@ _MONTHS = (
     "november novembre noviembre novembro",
     "december dezember décembre diciembre dicembre dezembro",
 )
+_ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ZONES |= {"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11}
 _TIME = re.compile(
-    r"(?:T|,?\s+(?:at\s+)?)(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?\s*(?:([ap])\.?m\.?)?"
-    r"\s*(?:Z|UTC|GMT)?(?:([-+])(\d\d):?(\d\d)?)?$",
-    re.IGNORECASE,
+    r"(?:(?<=\d)[T:_]|,?\s+(?:at\s+|um\s+|-\s+)?|^)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,:](\d+))?)?\s*(?i:([ap])\.?m\.?|uhr)?"
+    r"\s*((?i:Z|UTC|GMT)|[A-Z]{1,3}T|[A-Z][a-z]+/\w+)?\s*(?:([-+])(\d\d?):?(\d\d)?)?(?:\s+(?:\(.*\)|[A-Z]{3,4}$))?"
 )
+_DOTTED_TIME = re.compile(r"(?<=\d\d)(?: |(?<=-\d\d-\d\d)-)(\d\d?)\.(\d\d)\.(\d\d)")
+_EASTERN_TIME = re.compile(r"\s*(?:(上午|午前|오전)|(下午|午後|오후))?\s*(\d\d?)[:時时시] ?(\d\d)[:分분]? ?(\d\d)?[秒초]?$")
 _DATE_FILLER = re.compile(
-    r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:de|of)\b|[年月日년월일]"
+    r"^\s*(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|[(（].[)）]|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:de|of)\b|[年月日년월일]"
 )
 _DATE_PART = re.compile(r"[^-/.,\s]+")
-_YEAR_LAST = re.compile(r"\s*(\d\d?)([-/.])\s?(\d\d?)\2\s?\d\d")
+_NO_YEAR = re.compile(r"[A-Za-z]{3} +\d\d? ")  # as syslog writes days. The year 2000 stands in, since it has every day.
+_YEAR_LAST = re.compile(r"[\s\[]*(?:\d\d?:[\d:]+(?: ?[APap][Mm])?,? |[A-Za-z]+,? )?(\d\d?)([-/.])\s?(\d\d?)\2\s?\d\d")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _DAY = timedelta(days=1)
 
@@ -70,10 +86,21 @@ def is_missing(cell: str) -> bool:
 
 
 def parse_numbers(cells: Sequence[str], mark: str | None = None) -> NDArray[np.float64]:
-    """Each cell's number, or NaN. `12%` is 0.12 and `(5)` is -5."""
-    numbers = _parse_each(cells, partial(_number, mark or decimal_mark(cells)[0]))
+    """Each cell's number, or NaN. `12%` is 0.12, `(5)` is -5, `<0.5` is 0.5, `1.2K` is 1200 and `1:30:00` is 5400.
+
+    Amounts in several units are given in the column's commonest.
+    """
+    mark = mark or decimal_mark(cells)[0]
+    numbers = _parse_each(cells, partial(_number, mark))
+    if len(rest := np.flatnonzero(np.isnan(numbers))):
+        numbers[rest] = _quantities([cells[row] for row in rest.tolist()], mark, len(cells) - len(rest))
     numbers[np.isinf(numbers)] = np.nan
     return numbers
+
+
+def is_plain_number(cell: str) -> bool:
+    """Whether a cell is a number on its own, with no unit but a currency or a percent sign."""
+    return math.isfinite(_number(".", cell))
 
 
 def parse_dates(cells: Sequence[str], day_is_first: bool | None = None) -> NDArray[np.float64]:
@@ -114,12 +141,70 @@ def day_first(cells: Iterable[str]) -> tuple[bool, bool]:
 
 def _spellings(cells: Sequence[str]) -> list[str]:
     sample = set(cells[:: len(cells) // _SPELLING_SAMPLE + 1])
-    return [match["digits"] for cell in sample if (match := _number_parts(cell))]
+    amounts = (cell if _number_parts(cell) else next(iter(_terms(cell)), ("",))[0] for cell in sample)
+    return [match["digits"] for amount in amounts if (match := _number_parts(amount))]
+
+
+def _plain(cell: str) -> str:
+    plain = " ".join((cell if cell.isascii() else cell.translate(_HALF_WIDTH)).split())
+    return plain if len(plain) <= _LONGEST_VALUE else ""
 
 
 def _number_parts(cell: str) -> re.Match[str] | None:
-    plain = " ".join((cell if cell.isascii() else cell.translate(_HALF_WIDTH)).split())
-    return _NUMBER.fullmatch(plain) if len(plain) <= _LONGEST_VALUE else None
+    return _NUMBER.fullmatch(_plain(cell))
+
+
+def _terms(cell: str) -> list[tuple[str, str]]:
+    """Each amount in a cell with its unit: one for `5 kg` and two for `1h 30m`. None if the cell is no quantity."""
+    text = _QUALIFIERS.sub("", _plain(cell))
+    if _NUMBER.fullmatch(text):
+        return [(text, "")]
+    if duration := _ISO_DURATION.fullmatch(text):
+        text = "".join(duration.groups("")).lower()
+    terms, start = [], 0
+    while term := _TERM.match(text, start):
+        amount = _NUMBER.fullmatch(term[1])
+        if not amount:
+            return []
+        terms.append((term[1], units.unit_key(term[2], of_money=bool(amount["before"].strip("-+−– ")))))
+        start = term.end()
+    return terms if start == len(text) else []
+
+
+def _quantities(cells: Sequence[str], mark: str, bare: int) -> NDArray[np.float64]:
+    """Reads the cells that are not plain numbers, of which their column has `bare`."""
+    counts = Counter(cells)
+    clocks = {cell: clock for cell in counts if (clock := _CLOCK.fullmatch(_HOUR.sub(r"\1:00", _plain(cell))))}
+    terms = {cell: _terms(cell) for cell in counts if cell not in clocks}
+    met: Counter[str] = Counter()
+    for cell, found in terms.items():
+        for _, unit in found:
+            met[unit] += counts[cell]
+    factors = {"": 1.0} | units.factors(met, bare + met.pop("", 0))
+    values = {
+        cell: sum(_number(mark, amount) * factors.get(unit, math.nan) for amount, unit in found)
+        for cell, found in terms.items()
+        if found
+    }
+    if sum(map(counts.__getitem__, clocks)) > bare:  # among plain numbers, one has no telling what they count
+        # Beside 1:02:10, the time 59:30 is in minutes. Beside 09:15:30, the time 12:30 is in hours.
+        short = [clock for clock in clocks.values() if not clock[5]]
+        minutes = len(short) < len(clocks) and any(int(clock[3]) > 23 for clock in short)
+        values |= {cell: _seconds(clock, minutes) for cell, clock in clocks.items()}
+    return np.array([values.get(cell, math.nan) for cell in cells])
+
+
+def _seconds(clock: re.Match[str], minutes_first: bool) -> float:
+    sign, days, first, second, third, fraction, half = clock.groups()
+    if not third and (minutes_first or fraction):
+        first, second, third = "0", first, second
+    hours = 24 * int(days or 0) + _hours(first, half)
+    seconds = 3600 * hours + 60 * int(second) + float(f"{third or 0}.{(fraction or '')[1:]}")
+    return -seconds if sign else seconds
+
+
+def _hours(hour: str, half: str | None) -> int:
+    return int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
 
 
 def _parse_each(cells: Sequence[str], parse: Callable[[str], float]) -> NDArray[np.float64]:
@@ -158,16 +243,24 @@ def _days(day_is_first: bool, cell: str) -> float:
 
 
 def _spelled_moment(cell: str, day_is_first: bool) -> datetime:
-    if len(cell) > _LONGEST_VALUE:
+    if len(cell) > 2 * _LONGEST_VALUE:
         raise ValueError("too long for a date")
+    cell = _DOTTED_TIME.sub(r" \1:\2:\3", cell.strip("[]"))
+    if not cell.isascii():
+        cell = _EASTERN_TIME.sub(_western_time, cell)
     time = _TIME.search(cell)
     if not time:
         return _spelled_day(cell, day_is_first)
-    hour, minute, second, half, sign, zone_hours, zone_minutes = time.groups()
-    hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
-    zone = (int(zone_hours or 0) * 60 + int(zone_minutes or 0)) * (-1 if sign == "-" else 1)
-    clock = timedelta(hours=hours, minutes=int(minute) - zone, seconds=float(second or 0))
-    return _spelled_day(cell[: time.start()], day_is_first) + clock
+    hour, minute, second, fraction, half, zone_name, sign, zone_hours, zone_minutes = time.groups()
+    zone = (int(zone_hours) * 60 + int(zone_minutes or 0)) * int(f"{sign}1") if sign else 60 * _ZONES.get(zone_name, 0)
+    seconds = float(f"{second or 0}.{fraction or 0}")
+    clock = timedelta(hours=_hours(hour, half), minutes=int(minute) - zone, seconds=seconds)
+    day = f"{cell[: time.start()]} {cell[time.end() :]}"
+    return _spelled_day(f"{day} 2000" if _NO_YEAR.fullmatch(day) else day, day_is_first) + clock
+
+
+def _western_time(time: re.Match[str]) -> str:
+    return f" {time[3]}:{time[4]}:{time[5] or '00'}{' am' if time[1] else ' pm' if time[2] else ''}"
 
 
 def _spelled_day(text: str, day_is_first: bool) -> datetime:

@@ -1,4 +1,9 @@
+import base64
 import io
+import struct
+import warnings
+import zipfile
+import zlib
 from email.message import EmailMessage
 
 import docx
@@ -128,6 +133,105 @@ def test_names_in_utf8_are_read_even_if_the_archive_does_not_say_so():
     assert read(content)[1][0][1] == "Verträge"
 
 
+@pytest.mark.parametrize(("folder", "encoding"), [("Verträge", "cp850"), ("Договоры", "cp866"), ("契約書", "cp932")])
+def test_names_in_a_dos_code_page_are_read(folder, encoding):
+    blank = b"_" * len(folder.encode(encoding))
+    content = as_zip({f"{blank.decode()}/1.txt": "x", "b/1.txt": "y"}).replace(blank, folder.encode(encoding))
+    assert {row[1] for row in read(content)[1]} == {folder, "b"}
+
+
+def test_names_in_the_unicode_path_field_keep_folders_apart():
+    files = {}
+    for name in ("契約書/1.txt", "Иск/1.txt"):
+        entry = zipfile.ZipInfo(name.encode("ascii", "replace").decode())
+        field = struct.pack("<BL", 1, zlib.crc32(entry.filename.encode())) + name.encode()
+        entry.extra = struct.pack("<HH", 0x7075, len(field)) + field
+        files[entry] = name
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive, warnings.catch_warnings(action="ignore"):
+        for entry, text in files.items():
+            archive.writestr(entry, text)
+    assert read(content.getvalue())[1] == [
+        ["Иск/1.txt", "Иск", "Иск/1.txt"],
+        ["契約書/1.txt", "契約書", "契約書/1.txt"],
+    ]
+
+
+def test_a_chosen_encoding_applies_to_the_text_files_that_are_not_unicode():
+    words = "Rīgā šodien līst"
+    content = as_zip({"a/1.txt": words.encode("cp1257"), "b/2.txt": words})
+    assert "choose an encoding" in read(content)[0].notes[0]
+    source, rows = read(content, encoding="cp1257")
+    assert ([row[2] for row in rows], source.notes) == ([words, words], [])
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding", "words"),
+    [
+        ("iso-8859-1", "cp1252", "“5 €”"),
+        ("gb2312", "gbk", "朱镕基"),
+        ("shift_jis", "cp932", "①髙橋"),
+        ("ks_c_5601-1987", "cp949", "똠방각하"),
+        ("windows-874", "cp874", "สวัสดี"),
+        ("iso-8859-8-i", "iso8859-8", "שלום"),
+        ("us-ascii", "utf-8", "café"),
+        ("unknown-8bit", "utf-8", "café"),
+    ],
+)
+def test_a_charset_label_means_what_it_means_to_a_browser(label, encoding, words):
+    raw = words.encode(encoding)
+    head = f"Subject: Re: =?{label}?B?{base64.b64encode(raw).decode()}?=\nContent-Type: text/plain; charset={label}\n\n"
+    files = {"1.eml": head.encode() + raw, "2.html": f"<meta charset={label}><p>".encode() + raw}
+    assert [row[2] for row in read(as_zip(files))[1]] == [f"Re: {words}\n\n{words}", words]
+
+
+def test_open_documents_rich_text_and_text_with_no_extension_are_read():
+    body = "<t:h>Lease</t:h><t:p>of<t:s/>the <t:span>fl</t:span>at<o:annotation><t:p>Hm</t:p></o:annotation></t:p>"
+    spaces = "urn:oasis:names:tc:opendocument:xmlns"
+    odt = f'<o:c xmlns:o="{spaces}:office:1.0" xmlns:t="{spaces}:text:1.0"><o:body>{body}</o:body></o:c>'
+    files = {
+        "1.odt": as_zip({"content.xml": odt}),
+        "2.rtf": r"{\rtf1\ansi\ansicpg1251 \'c4\'e0 \u-10179?\u-8704?\par}",
+        "3": "Plain",
+        "4.": "Also",
+        "5": bytes(range(32)),
+    }
+    source, rows = read(as_zip(files))
+    assert [row[2] for row in rows] == ["Lease\nof the flat", "Да 😀", "Plain", "Also"]
+    assert source.unreadable == [("5", "It is not text.")]
+
+
+def test_a_text_box_is_read_once():
+    document = docx.Document()
+    box = "<w:txbxContent><w:p><w:r><w:t>Boxed</w:t></w:r></w:p></w:txbxContent>"
+    spaces = f'{docx.oxml.ns.nsdecls("w")} xmlns:m="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+    both = f"<m:AlternateContent {spaces}><m:Choice>{box}</m:Choice><m:Fallback>{box}</m:Fallback></m:AlternateContent>"
+    document.add_paragraph("Start").add_run().element.append(docx.oxml.parse_xml(both))
+    document.save(content := io.BytesIO())
+    assert read(as_zip({"1.docx": content.getvalue()}))[1][0][2] == "Start\nBoxed"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
+        (b"\xd0\xcf\x11\xe0", "old .doc"),
+        (as_zip({"_rels/.rels": "http://purl.oclc.org/ooxml/officeDocument/relationships/officeDocument"}), "Strict"),
+    ],
+    ids=["encrypted", "old", "strict"],
+)
+def test_a_word_file_that_cannot_be_read_gives_its_true_cause(content, cause):
+    with pytest.raises(ReadError, match=cause):
+        read(as_zip({"1.docx": content}))
+
+
+@pytest.mark.parametrize("name", ["a/1.txt", "table.csv", "xl/workbook.xml"])
+def test_deflate64_is_named(name):
+    content = bytearray(as_zip({name: "x"}))
+    content[content.index(b"PK\1\2") + 10] = 9
+    with pytest.raises(ReadError, match="Deflate64"):
+        read(bytes(content))
+
+
 def test_a_directory_reads_as_its_archive_does(tmp_path):
     files = {"a/1.txt": "One", "b/2.txt": "Two", ".git/3.txt": "Three"}
     for name, text in files.items():
@@ -142,7 +246,7 @@ def test_a_directory_reads_as_its_archive_does(tmp_path):
     [
         ({"a.txt": "x", "b.txt": "y"}, Limits(documents=1), "limit of 1 files"),
         ({"a.txt": "x" * 2_000_000}, Limits(unpacked_megabytes=1), "Unpacked"),
-        ({"table.csv": "a,b"}, None, "no documents"),
+        ({"photo.jpg": "x"}, None, "no documents"),
         ({"a.docx": "x"}, None, "No document could be read. a.docx"),
     ],
 )

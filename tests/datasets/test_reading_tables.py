@@ -12,7 +12,7 @@ from tests.datasets.files import as_csv, as_workbook, read
 
 HEADER = ["sku", "label", "price"]
 ROWS = [["00123", 'Crème "brûlée"; très bon', "1,5"], ["9007199254740993123", "two\nlines, Müller", "-4"]]
-ROWS += [[f"A{i}", f"steel kettle {i}", f"{i},25"] for i in range(12)]
+ROWS += [[f"A{i}", f"bouilloire à poignée {i}", f"{i},25"] for i in range(12)]
 TABLE = as_csv([HEADER, *ROWS])
 
 
@@ -73,14 +73,14 @@ def test_any_bytes_give_a_table_or_a_message(content):
         ("a,b\n\n1,2\n,\n3\n", ["a", "b"], [["1", "2"], ["3", ""]]),
         ("a,b\n1,2,,\n", ["a", "b"], [["1", "2"]]),
         ("a,b\n1,2\na,b\n3,4\n", ["a", "b"], [["1", "2"], ["3", "4"]]),
-        ("a\0,b\n1,x\0y\n", ["a", "b"], [["1", "x\0y"]]),
+        ("a\0,b\n1,x\0y\n" + "2,z\n" * 99, ["a", "b"], [["1", "x\0y"]] + [["2", "z"]] * 99),
         ("a,a,,a (2)\n1,2,3,4\n", ["a", "a (3)", "Column 3", "a (2)"], [["1", "2", "3", "4"]]),
         (",x\nr1,5\n", ["Column 1", "x"], [["r1", "5"]]),
         ("1,5;2,5\n3,5;4,5\n", ["Column 1", "Column 2"], [["1,5", "2,5"], ["3,5", "4,5"]]),
         ("Dune,1965\nEmma,1815\nIt,1986\nUs,2014\n", ["Column 1", "Column 2"], None),
         ("land,2019,2020\nFR,1.5,2\nDE,3,4\n", ["land", "2019", "2020"], None),
         ("0,1,2,3\n5,3,8,1\n2,9,4,4\n", ["0", "1", "2", "3"], None),
-        (",Q1,,Q2\nname,x,y,z\na,1,2,3\nb,1,2,5\n", ["name", "x", "y", "z"], None),
+        (",Q1,,Q2\nname,x,y,z\na,1,2,3\nb,1,2,5\n", ["name", "Q1 x", "Q1 y", "Q2 z"], None),
         (
             "text\nhello, world\nfoo\nwell, yes, no\nbar\n",
             ["text"],
@@ -120,14 +120,14 @@ def test_the_only_accent_may_come_late_in_a_large_file():
 
 
 def test_whatever_was_mended_or_guessed_is_told():
-    source, _ = read("Stock\nname,price\nMüller,1\nKöln\nc,2,\nd,3,\nTotal,6\n".encode("cp1252"))
+    source, _ = read("Stock\nname,price\nLe café,1\nà Noël\nété,2,\ntrès,3,\nTotal,6\n".encode("cp1252"))
     told = " ".join(source.notes)
     for words in (
         "above line 2",
         "Windows-1252",
         "empty ones: line 4",
         "dropped: line 5",
-        "line 7, looks like a total",
+        "Totals were left out: line 7",
     ):
         assert words in told
 
@@ -171,9 +171,39 @@ def test_a_second_header_line_is_pointed_out():
     assert "Line 2 has words above columns of numbers" in source.notes[0]
 
 
-def test_a_table_inside_one_json_object_is_refused():
+def test_one_json_object_that_holds_no_records_is_refused():
     with pytest.raises(ReadError, match="one JSON object"):
-        read(json.dumps({"data": [{"name": "kettle", "price": price} for price in range(40)]}))
+        read(json.dumps({"name": ["kettle"] * 40, "price": list(range(40))}))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1250", "Skleněná mísa;Děčín"),
+        ("cp1251", "Стеклянная миска;Москва"),
+        ("cp1253", "Γυάλινο μπολ;Θεσσαλονίκη"),
+        ("cp1254", "Çelik çaydanlık;Eskişehir"),
+        ("cp1255", "קערת זכוכית;ירושלים"),
+        ("cp1256", "وعاء زجاجي;القاهرة"),
+        ("cp932", "ガラスのボウル;東京都"),
+        ("cp950", "廚房用菜刀;臺北市"),
+    ],
+)
+def test_legacy_code_pages_are_recognised(encoding, words):
+    content = "a;b;n\n" + "".join(f"{words};{n}\n" for n in range(20))
+    assert read(content.encode(encoding))[1][0] == [*words.split(";"), "0"]
+
+
+@pytest.mark.parametrize("width", [2, 3])
+def test_stray_quotation_marks_between_tabs_are_text(width):
+    rows = [[f"film {chr(97 + n)}", "pos", "x"][:width] for n in range(20)]
+    rows[3][0], rows[9][0] = '"a triumph, said nobody', 'a screen of 50"'
+    assert read("".join("\t".join(row) + "\n" for row in [HEADER[:width], *rows]), header_row=1)[1] == rows
+
+
+def test_stray_quotation_marks_between_commas_are_refused_with_no_number_to_go_by():
+    with pytest.raises(ReadError, match="Line 3 opens a quotation mark"):
+        read('text,label\nfine,pos\n"a triumph,neg\ndull,neg\nlong,neg\nof 50",pos\n')
 
 
 def test_a_chosen_layout_overrules_the_guess():

@@ -17,9 +17,11 @@ SEPARATORS = {"\t": "Tab", ";": "Semicolon", "|": "Vertical bar", ",": "Comma", 
 
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _GROUPED_NUMBER = re.compile(r"-?(\d{1,3}(\.\d{3})+|\d*)(,\d+)?\s*")
+_QUOTED = re.compile(r'^"((?:[^"]|"")*+)" *$')
 _NUMBERED = re.compile(r"\s*[^\W\d]*[-+]?\d[-\d.,:/]*\s*")
 _COMMA_OUTSIDE_PROSE = re.compile(r",(?! +[^\W\d])")
 _SPACED_NUMBERS = re.compile(r"\s*[-+.\deE]+( +[-+.\deE]+){2,}\s*")
+_SPACED_NAMES = re.compile(r'"[^"]*"( "[^"]*")+\s*')  # as R writes them
 
 csv.field_size_limit(text.LONGEST_LINE)
 
@@ -30,7 +32,7 @@ def read_delimited(file: IO[bytes], size: int, encoding: str, layout: Layout, li
     separator = layout.separator or (declared[1] if declared else _find_separator(head))
     records = _records(text.lines(file, encoding), separator, _is_padded(head, separator))
     source = Source("delimited", Layout(encoding, separator), lambda: file.tell() / size)
-    return read_grid(source, islice(records, 1 if declared else 0, None), layout.header_row, limits)
+    return read_grid(source, islice(records, 1 if declared else 0, None), layout, limits)
 
 
 def _head(lines: Iterator[str]) -> list[str]:
@@ -45,6 +47,8 @@ def _head(lines: Iterator[str]) -> list[str]:
 
 
 def _find_separator(head: list[str]) -> str:
+    if head and _SPACED_NAMES.fullmatch(head[0]):
+        return " "
     widths = {separator: _widths(head, separator) for separator in SEPARATORS if separator != " "}
     best = max(widths, key=lambda separator: _evenness(widths[separator]))
     if not _is_one_column(head, widths[best]) and not (best == "," and _is_prose(head)):
@@ -104,6 +108,8 @@ def _records(lines: Iterator[str], separator: str, padded: bool) -> Iterator[Rec
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=padded, strict=True):
                 if len(taken) > 1 and _are_rows(taken, separator, width):
+                    if separator == "\t":  # Most programs that write tabs quote nothing.
+                        raise csv.Error
                     raise ReadError(
                         f"Line {number:,} opens a quotation mark that closes only on line {number + len(taken) - 1:,}, "
                         "yet these lines look like rows of their own. Write a cell that holds a quotation mark in "
@@ -121,11 +127,18 @@ def _records(lines: Iterator[str], separator: str, padded: bool) -> Iterator[Rec
 
 
 def _are_rows(lines: list[str], separator: str, width: int) -> bool:
-    """Whether two stray quotation marks have made one cell of what are whole rows, alike in some column of numbers."""
-    if width < 2 or any(line.count(separator) != width - 1 for line in lines):
+    """Whether two stray quotation marks have made one cell of what are whole rows."""
+    lines = [line for line in lines if line.strip()]
+    even = [line.count(separator) == width - 1 for line in lines]
+    if width < 2 or len(lines) < 2:
         return False
+    if separator == "\t":
+        return even[0] and sum(even) > 0.8 * len(even)
+    # The lines in between have a table's separators, which prose would follow with a space.
+    if len(lines) > 3 and all(even[1:]) and not any(f"{separator} " in line for line in lines[1:]):
+        return True
     columns = zip(*(line.split(separator) for line in lines), strict=True)
-    return (separator == "\t" and width > 2) or any(all(map(_NUMBERED.fullmatch, cells)) for cells in columns)
+    return all(even) and any(all(map(_NUMBERED.fullmatch, cells)) for cells in columns)
 
 
 def _loosely_quoted(line: str, number: int, separator: str, width: int) -> list[str]:
@@ -133,6 +146,8 @@ def _loosely_quoted(line: str, number: int, separator: str, width: int) -> list[
     if '\\"' in line:
         with suppress(csv.Error):
             return next(csv.reader([line], delimiter=separator, escapechar="\\", strict=True))
+    if separator == "\t" and line.count("\t") == width - 1:
+        return [_QUOTED.sub(lambda quoted: quoted[1].replace('""', '"'), cell) for cell in line.split("\t")]
     cell = rf'"((?:[^"]|"")*+)" *(?={re.escape(separator)}|$)|([^{re.escape(separator)}]*)'
     found = re.findall(rf"{re.escape(separator)}(?:{cell})", separator + line)
     cells = [quoted.replace('""', '"') or bare for quoted, bare in found]

@@ -1,34 +1,49 @@
 """Opens a file with the reader that its contents call for, whatever its name."""
 
+import bz2
+import gzip
+import lzma
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import IO
+from tempfile import TemporaryFile
+from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 from outsift.core.features.types import infer_type
 from outsift.core.table import Column, Table
 from outsift.reading import text
+from outsift.reading.archive import Member, check_readable, members, unpack
 from outsift.reading.delimited import read_delimited
-from outsift.reading.documents import read_archive, read_directory
+from outsift.reading.document_text import OLD_OFFICE
+from outsift.reading.documents import read_directory, read_documents
 from outsift.reading.json_lines import is_json, read_json_lines
+from outsift.reading.markup import is_markup, read_markup
+from outsift.reading.parquet import read_parquet
 from outsift.reading.source import Layout, Limits, ReadError, Source
+from outsift.reading.stray_cells import without_stray_cells
 from outsift.reading.workbook import read_workbook
+from outsift.reading.zipped_tables import read_zipped_table, tables_among
 
 _DETECT = Layout()
 _DEFAULT_LIMITS = Limits()
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
-_ADVICE = "Outsift reads CSV, TSV, Excel and JSON Lines files, and a ZIP of folders of documents."
+_COMPRESSED: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh91AY&SY": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_DEEPEST_PACKING = 2
+_ADVICE = "Outsift reads CSV, TSV, Excel, JSON and Parquet files, and a ZIP of folders of documents."
 _OTHER_FORMATS = {
     b"%PDF-": "a single PDF",
-    b"\x1f\x8b": "compressed with gzip",
-    b"PAR1\x15": "a Parquet file",
+    b"{\\rtf": "a single document",
     b"SQLite format 3": "an SQLite database",
-    b"<?xml": "XML",
-    b"<!DOCTYPE": "a web page",
-    b"<html": "a web page",
+    b"7z\xbc\xaf": "a 7z archive",
+    b"Rar!\x1a": "a RAR archive",
 }
 
 
@@ -47,7 +62,7 @@ def as_table(source: Source) -> Table:
 @contextmanager
 def open_path(path: Path, layout: Layout = _DETECT, limits: Limits = _DEFAULT_LIMITS) -> Iterator[Source]:
     if path.is_dir():
-        yield read_directory(path, limits)
+        yield read_directory(path, layout, limits)
         return
     try:
         file = path.open("rb")
@@ -59,52 +74,97 @@ def open_path(path: Path, layout: Layout = _DETECT, limits: Limits = _DEFAULT_LI
 
 def open_file(file: IO[bytes], layout: Layout = _DETECT, limits: Limits = _DEFAULT_LIMITS) -> Source:
     """`file` must be seekable and stay open while the rows are read, which may also raise ReadError."""
-    size = file.seek(0, os.SEEK_END)
-    limits.check_size(size)
-    source = _open(file, size, layout, limits)
-    source.rows = _counted(source.rows, limits)
+    limits.check_size(file.seek(0, os.SEEK_END))
+    with ExitStack() as unpacked:
+        source = _open(file, layout, limits, unpacked, 0)
+        source.rows = _counted(source.rows, limits, unpacked.pop_all())
     return source
 
 
-def _open(file: IO[bytes], size: int, layout: Layout, limits: Limits) -> Source:
+def _open(file: IO[bytes], layout: Layout, limits: Limits, unpacked: ExitStack, depth: int) -> Source:
+    def open_packed(packed: IO[bytes], layout: Layout) -> Source:
+        if depth == _DEEPEST_PACKING:
+            raise ReadError("The file is packed several times over. Unpack it first.")
+        with packed:
+            inner = unpacked.enter_context(TemporaryFile())  # noqa: SIM115
+            unpack(packed, inner, limits)
+        return _open(inner, layout, limits, unpacked, depth + 1)
+
+    size = file.seek(0, os.SEEK_END)
     file.seek(0)
     start = file.read(4096)
+    file.seek(0)
     if start.startswith(_ZIP):
-        return _open_zip(file, layout, limits)
-    if start.startswith(_OLD_OFFICE):
+        return _open_zip(file, layout, limits, lambda member, layout: open_packed(member.open(), layout))
+    if start.startswith(OLD_OFFICE):
         return read_workbook(file, layout, limits)
+    if start.startswith(b"PAR1\x15"):
+        return read_parquet(file, size, limits)
+    for signature, decompress in _COMPRESSED.items():
+        if start.startswith(signature):
+            return open_packed(decompress(file), layout)
     for signature, description in _OTHER_FORMATS.items():
         if start.startswith(signature):
             raise ReadError(f"The file is {description}. {_ADVICE}")
-    encoding = layout.encoding or text.file_encoding(file)
-    if is_json(text.lines(file, encoding)):
+    if start[257:263] in (b"ustar\0", b"ustar "):
+        raise ReadError(f"The file is a tar archive. {_ADVICE}")
+    return _open_text(file, size, start, layout, limits)
+
+
+def _open_text(file: IO[bytes], size: int, start: bytes, layout: Layout, limits: Limits) -> Source:
+    known = layout.encoding or (text.declared_encoding(start) if is_markup(start.decode("latin-1")) else None)
+    encoding = known or text.detect_encoding(file.read())
+    if encoding is None:
+        raise ReadError("The file is not text. If it is, choose its encoding.")
+    if is_markup(start.decode(encoding, "ignore").lstrip("\ufeff")):
+        file.seek(0)
+        source = read_markup(file.read().decode(encoding, "replace").lstrip("\ufeff"), layout, limits)
+        source.layout = replace(source.layout, encoding=encoding)
+    elif is_json(text.lines(file, encoding)):
         source = read_json_lines(file, size, encoding, limits)
     else:
         source = read_delimited(file, size, encoding, layout, limits)
-    if not layout.encoding and not encoding.startswith("utf"):
-        name = text.ENCODINGS[encoding]
+    if not known and not encoding.startswith("utf"):
+        name = text.encoding_name(encoding)
         source.notes.append(f"The text seems to be in {name}. If letters look wrong, choose another encoding.")
     return source
 
 
-def _open_zip(file: IO[bytes], layout: Layout, limits: Limits) -> Source:
+def _open_zip(file: IO[bytes], layout: Layout, limits: Limits, read: Callable[[Member, Layout], Source]) -> Source:
     try:
         archive = ZipFile(file)
-    except (BadZipFile, NotImplementedError, ValueError):
+        names = set(archive.namelist())
+        if names & {"xl/workbook.xml", "xl/workbook.bin"} or {"mimetype", "content.xml"} <= names:
+            return _open_zipped_workbook(file, archive, layout, limits)
+    except (BadZipFile, NotImplementedError, ValueError, EOFError, zlib.error):
         raise ReadError("The file is damaged or incomplete: it starts as a ZIP or a workbook does.") from None
-    names = set(archive.namelist())
-    if names & {"xl/workbook.xml", "xl/workbook.bin"} or {"mimetype", "content.xml"} <= names:
-        limits.check_unpacked(sum(entry.file_size for entry in archive.infolist()))
-        return read_workbook(file, layout, limits)
     if "[Content_Types].xml" in names:
         raise ReadError(f"The file is a single Office document. {_ADVICE}")
-    return read_archive(archive, limits)
+    files, notes = members(archive, limits)
+    tables = tables_among(files)
+    source = read_zipped_table(tables, read, layout) if tables else read_documents(files, layout, limits)
+    source.notes += notes
+    return source
 
 
-def _counted(rows: Iterator[list[str]], limits: Limits) -> Iterator[list[str]]:
+def _open_zipped_workbook(file: IO[bytes], archive: ZipFile, layout: Layout, limits: Limits) -> Source:
+    limits.check_unpacked(sum(entry.file_size for entry in archive.infolist()))
+    for entry in archive.infolist():
+        check_readable(entry)
+    if "mimetype" in archive.namelist() and b"spreadsheet" not in archive.open("mimetype").read(100):
+        raise ReadError(f"The file is a single Office document. {_ADVICE}")
+    mended, strays = without_stray_cells(archive)
+    source = read_workbook(mended or file, layout, limits)
+    if strays:
+        source.notes.append(f"Stray cells far from the rest of their sheet were left out: {', '.join(strays[:10])}.")
+    return source
+
+
+def _counted(rows: Iterator[list[str]], limits: Limits, unpacked: ExitStack) -> Iterator[list[str]]:
     count = 0
-    for count, row in enumerate(rows, 1):
-        limits.check_rows(count)
-        yield row
+    with unpacked:
+        for count, row in enumerate(rows, 1):
+            limits.check_rows(count)
+            yield row
     if not count:
         raise ReadError("The file has a header but no rows.")

@@ -4,16 +4,24 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise, zip_longest
 from statistics import fmean, median_high
 
 import numpy as np
 
-from outsift.core.features.values import is_missing, parse_dates, parse_numbers
+from outsift.core.features.values import is_missing, is_plain_number, parse_dates, parse_numbers
 from outsift.reading.source import Record
 
 _VALUES = _NUMBER, _YEAR, _DATE = "\0number", "\0year", "\0date"
 _YEAR_DIGITS = re.compile(r"(?:19|20)\d\d")
 _DIGITS = re.compile(r"\d+")
+_UNIT = re.compile(
+    r"[(\[][^()]+[)\]]|units?:?|einheit|text|string|[%#$€£¥]|°.|[kmcµ]?(?:g|m|l|s|v|a|w|wh|hz|pa)[²³23]?(?:/\w+)?|eur|usd"
+    r"|gbp|pcs|h|min|[ymd]{2,4}[-./][-./ymdhs: ]+",
+    re.IGNORECASE,
+)
+_FILLERS = ("Response", "Open-Ended Response")
+"""What SurveyMonkey puts under a question that has no options."""
 _COLUMNS_JUDGED = 40
 _ROWS_JUDGED = 50
 _MOST_TITLES = 40
@@ -41,6 +49,59 @@ def table_start(head: Sequence[Record]) -> int:
     if start and len(head[start - 1][1]) == len(head[start][1]) > 1 and head[start - 1][0] + 1 == head[start][0]:
         return start - (not is_header(head[start][1], head[start + 1 :]))
     return start
+
+
+def is_band(cells: list[str], names: list[str]) -> bool:
+    """Whether a line right above the names has labels for runs of them, as `2023` has over `Units` and `Sales`."""
+    labels = [i for i, cell in enumerate(cells) if cell.strip() and (not i or cell != cells[i - 1])]
+    if len(cells) != len(names) or labels in ([], [0]) or any(cells[i].rstrip().endswith(":") for i in labels):
+        return False
+    typed = [name for name in names if name.strip()]
+    needed = len(set(typed)) < len(typed) or any(not names[i].strip() for i in labels)
+    runs = sum(end - start > 1 for start, end in pairwise([*labels, len(cells)]))
+    return runs > 1 or (runs > 0 and (needed or (labels[0] > 0 and len(labels) > 1)))
+
+
+def continues_header(header: Sequence[list[str]], cells: list[str], below: Sequence[Record]) -> bool:
+    """Whether the line under the header holds more of the names."""
+    above = header[-1]
+    if len(cells) > len(above) or len(below) < 3 or cells == above:
+        return False
+    lines = list(zip_longest(above, cells, fillvalue=""))
+    # A gap or a repeat is where a label spans several columns, which only this line tells apart.
+    spanned = [cell for (left, _), (name, cell) in pairwise(lines) if not name.strip() or name == left]
+    blank_over_values = any(not cells[i : i + 1] or not cells[i].strip() for i in _always_values(len(above), below))
+    told_apart = spanned and (any(cell.strip() for cell in spanned) or holds_names(below[0][1], below[1:]))
+    if told_apart and not any(map(_is_measure, _columns(cells, below))):
+        return holds_names(cells, below) or blank_over_values or any(name == cell != "" for name, cell in lines)
+    if len(header) > 1 and all(not name for name, cell in lines if cell):
+        return blank_over_values  # pandas gives the index's name a line of its own
+    foreign = _words_over_values(cells, below)
+    recurs = any(kinds[_kind(cell)] for cell, kinds in _columns(cells, below))
+    return len(set(foreign)) > 1 and all(cells[1:]) and not recurs and not is_units(cells, below)
+
+
+def is_units(cells: list[str], below: Sequence[Record]) -> bool:
+    """Whether a line under the header says how the columns are measured or, in a survey's export, imported."""
+    if all(cell.startswith('{"ImportId"') for cell in cells):
+        return True
+    foreign = _words_over_values(cells, below)
+    others = [cell for cell, _ in _columns(cells, below) if cell not in foreign and not _UNIT.fullmatch(cell)]
+    known = [cell for cell in foreign if _UNIT.fullmatch(cell)]
+    return len(below) >= 3 and bool(foreign) and (not others or (len(others) == 1 and len(known) > 1))
+
+
+def joined(header: Sequence[list[str]]) -> list[str]:
+    """One name for each column, from the header's lines. A label reaches over the gaps to its right."""
+    columns: list[list[str]] = []
+    for typed in zip_longest(*header, fillvalue=""):
+        parts = [part.strip() for part in typed]
+        first = next((level for level, part in enumerate(parts) if part), 0)
+        columns.append(columns[-1][:first] + parts[first:] if columns else parts)
+    return [
+        " ".join(dict.fromkeys(part for level, part in enumerate(parts) if part and not (level and part in _FILLERS)))
+        for parts in columns
+    ]
 
 
 def holds_names(cells: list[str], below: Sequence[Record]) -> bool:
@@ -74,6 +135,31 @@ def column_names(header: Sequence[str]) -> list[str]:
     return list(names)
 
 
+def _is_measure(column: tuple[str, Counter[str]]) -> bool:
+    """Whether a cell is a number or date like those beneath it."""
+    cell, kinds = column
+    return _kind(cell) in _VALUES and kinds[_kind(cell)] > kinds.total() / 5
+
+
+def _are_values(kinds: Counter[str]) -> bool:
+    return sum(kinds[kind] for kind in _VALUES) > kinds.total() * 0.8
+
+
+def _always_values(width: int, below: Sequence[Record]) -> list[int]:
+    """The columns that have a number or a date in every row."""
+    columns = enumerate(_columns(["?x"] * width, below))
+    return [i for i, (_, kinds) in columns if _are_values(kinds) and kinds.total() == len(below[:_ROWS_JUDGED])]
+
+
+def _words_over_values(cells: list[str], below: Sequence[Record]) -> list[str]:
+    """The cells above columns of numbers or dates, if none is a value or a marker such as `(D)` that stands for one."""
+    over_values = [(cell, kinds) for cell, kinds in _columns(cells, below) if _are_values(kinds)]
+    if any(_kind(cell) in _VALUES or kinds[_kind(cell)] or cell[0] in "<>:" for cell, kinds in over_values):
+        return []
+    words = [cell for cell, _ in over_values]
+    return words if np.isnan(parse_numbers(words)).all() or any(map(_UNIT.fullmatch, words)) else []
+
+
 def _has_row_names(cells: list[str], usual: int) -> bool:
     """R and pandas leave the name of the first column blank."""
     return usual == len(cells) == 2 and not cells[0]
@@ -93,7 +179,7 @@ def _named_share(cells: list[str], below: Sequence[Record]) -> float:
     named = [
         _kind(cell) not in _VALUES or (_kind(cell) != _NUMBER and not kinds[_kind(cell)])
         for cell, kinds in _columns(cells, below)
-        if sum(kinds[kind] for kind in _VALUES) > kinds.total() * 0.8
+        if _are_values(kinds)
     ]
     return fmean(named) if named else 0
 
@@ -117,6 +203,6 @@ def _kind(cell: str) -> str:
     """One of `_VALUES`, or else the cell's start with its digits blurred."""
     if _YEAR_DIGITS.fullmatch(cell.strip()):
         return _YEAR
-    if not math.isnan(parse_numbers([cell])[0]):
+    if is_plain_number(cell):
         return _NUMBER
     return _DIGITS.sub("0", cell[:100].strip()) if math.isnan(parse_dates([cell])[0]) else _DATE

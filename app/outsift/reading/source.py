@@ -6,7 +6,7 @@ from typing import Literal
 
 from outsift.core.table import ColumnType
 
-Format = Literal["delimited", "workbook", "json_lines", "documents"]
+Format = Literal["delimited", "workbook", "json_lines", "parquet", "documents"]
 Record = tuple[int, list[str]]
 """A line of a file, or a row of a sheet: its number, from 1, and its cells."""
 
@@ -58,6 +58,10 @@ class Layout:
     sheet: str | None = None
     header_row: int | None = None
     """The line that holds the column names, from 1; 0 if there is none."""
+    header_lines: int | None = None
+    """How many lines from there are joined into the names."""
+    keep_summaries: bool = False
+    """Whether units, totals and footnotes stay as rows."""
 
 
 @dataclass

@@ -1,12 +1,16 @@
 """Bytes to text."""
 
+import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, TextIO
 
 import chardet
+import webencodings
+from chardet import EncodingEra
 
 from outsift.reading.source import MEGABYTE, ReadError
 
@@ -26,6 +30,8 @@ ENCODINGS = {
     "cp1255": "Hebrew (Windows-1255)",
     "cp1256": "Arabic (Windows-1256)",
     "cp1257": "Baltic (Windows-1257)",
+    "cp1258": "Vietnamese (Windows-1258)",
+    "koi8-r": "Cyrillic (KOI8-R)",
     "cp874": "Thai (Windows-874)",
     "cp932": "Japanese (Shift JIS)",
     "gb18030": "Simplified Chinese (GB 18030)",
@@ -34,29 +40,48 @@ ENCODINGS = {
 }
 LONGEST_LINE = 32 * MEGABYTE
 
-# Left to choose among all encodings, the detector takes French for Baltic.
-_DETECTED = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932", "gb18030", "cp949"),
-)
-_WIDE = re.compile(rb"\xff\xfe|(?:\0\0)?\xfe\xff|\0?(?:[^\0]\0){3}")
+_DECLARED = re.compile(rb"""<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([-\w]+)""", re.IGNORECASE)
 
 
-def detect_encoding(content: bytes, among: Iterable[str] = _DETECTED) -> str:
-    # The detector takes NULs for a sign of binary data. In text that is not UTF-16 or UTF-32 they are only padding.
-    content = content if _WIDE.match(content) else content.translate(None, b"\0\x1a\x1b")
-    found = chardet.detect(content, max_bytes=len(content) or 1, include_encodings=among, compat_names=False)
-    if found["encoding"] is None:
-        raise ReadError("The file is not text.")
-    return "utf-8" if found["encoding"] in ("ascii", "utf-8-sig") else found["encoding"]
+def detect_encoding(content: bytes, era: EncodingEra = EncodingEra.MODERN_WEB) -> str | None:
+    """None if the bytes are not text. Baltic is left out, since Western text is taken for it."""
+    found = chardet.detect(
+        content, max_bytes=len(content) or 1, encoding_era=era, exclude_encodings=["cp1257"], compat_names=False
+    )["encoding"]
+    return "utf-8" if found in ("ascii", "utf-8-sig") else found
 
 
-def file_encoding(file: IO[bytes]) -> str:
-    """Judged on the first stretch that is not plain ASCII, which may come late in a large file."""
-    file.seek(0)
-    stretches = iter(lambda: file.read(MEGABYTE) + file.readline(MEGABYTE), b"")
-    first = next(stretches, b"")
-    return detect_encoding(next((s for s in stretches if not s.isascii()), first) if first.isascii() else first)
+def labelled_encoding(label: str | None) -> str | None:
+    """What a charset label means in practice: browsers read "gb2312" as GBK. "us-ascii" is put on anything."""
+    found = webencodings.lookup(label) if label and "ascii" not in label.lower() else None
+    return found.codec_info.name if found and found.name not in ("replacement", "x-user-defined") else None
+
+
+def declared_encoding(markup: bytes) -> str | None:
+    """What HTML or XML says of itself. A byte-order mark outranks that, and what says it in ASCII is not UTF-16."""
+    declared = None if markup.startswith(codecs.BOM_UTF8) else _DECLARED.search(markup, 0, 8192)
+    return labelled_encoding(declared[1].decode()) if declared and b"16" not in declared[1] else None
+
+
+def encoding_name(encoding: str) -> str:
+    return ENCODINGS.get("cp950" if encoding == "big5hkscs" else encoding, encoding)
+
+
+class Decoder:
+    """Decodes the documents of one collection. A chosen encoding stands in for each guess that is not Unicode."""
+
+    def __init__(self, chosen: str | None) -> None:
+        self._chosen = chosen
+        self.guesses: Counter[str] = Counter()
+
+    def __call__(self, content: bytes, declared: str | None = None) -> str:
+        encoding = declared or detect_encoding(content)
+        if encoding is None:
+            raise ReadError("It is not text.")
+        if not declared and not encoding.startswith("utf"):
+            self.guesses[encoding] += 1
+            encoding = self._chosen or encoding
+        return content.decode(encoding, "replace").removeprefix("\ufeff")
 
 
 def lines(file: IO[bytes], encoding: str) -> Iterator[str]:
@@ -71,7 +96,7 @@ def lines(file: IO[bytes], encoding: str) -> Iterator[str]:
                 number, line = number + 1, text.readline(LONGEST_LINE)
     except UnicodeError:
         raise ReadError(
-            f"Line {_first_bad_line(file, encoding):,} is not valid {ENCODINGS[encoding]}. "
+            f"Line {_first_bad_line(file, encoding):,} is not valid {encoding_name(encoding)}. "
             "Choose another encoding, or save the file as UTF-8."
         ) from None
 

@@ -1,7 +1,9 @@
 """Excel and OpenDocument workbooks."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime, time
+from contextlib import contextmanager, suppress
+from datetime import datetime, time, timedelta
+from decimal import Decimal
 from functools import partial
 from typing import IO
 
@@ -10,63 +12,58 @@ from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
     CellError,
+    MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
 
-from outsift.reading.grid import read_grid
+from outsift.reading.merged import fill_merged
+from outsift.reading.sheets import Sheet, read_sheet
 from outsift.reading.source import Layout, Limits, ReadError, Record, Source
-
-_ROWS_OF_A_COVER = 10
 
 
 def read_workbook(file: IO[bytes], layout: Layout, limits: Limits) -> Source:
     file.seek(0)
-    try:
+    with _causes():
         workbook = CalamineWorkbook.from_filelike(file)
-        described = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        names = [sheet.name for sheet in sorted(described, key=lambda s: s.visible != SheetVisibleEnum.Visible)]
-        sheet = _choose_sheet(workbook, names, layout.sheet)
-    except PasswordError:
-        raise ReadError("The workbook is protected by a password. Save a copy without one.") from None
-    except CalamineError as error:
-        raise ReadError(f"The file is damaged, or is not a workbook ({error}).") from None
-    done = 0
+    described = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sorted(described, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)]
+    hidden = {sheet.name for sheet in described if sheet.visible != SheetVisibleEnum.Visible}
+    return read_sheet(names, partial(_load, workbook, hidden), layout, limits)
 
-    def records() -> Iterator[Record]:
-        nonlocal done
-        if not sheet.height:
-            return
-        rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
-        for done, row in enumerate(rows, 1):
-            yield done, [cell if isinstance(cell, str) else _as_text(cell) for cell in row]
 
-    source = Source("workbook", Layout(sheet=sheet.name), lambda: done / (sheet.total_height + 1), sheets=names)
-    if len(names) > 1 and layout.sheet is None:
-        source.notes.append(f"The workbook has {len(names)} sheets, of which “{sheet.name}” was read.")
+@contextmanager
+def _causes() -> Iterator[None]:
     try:
-        return read_grid(source, records(), layout.header_row, limits)
-    except ReadError as error:
-        error.sheets = names
-        raise
+        yield
+    except PasswordError:
+        raise ReadError("The file is protected by a password. Save a copy without one.") from None
+    except CalamineError as error:
+        if "limit" in str(error):
+            raise ReadError(
+                "A sheet spans more than the limit of 100,000,000 cells, counting the empty ones up to its last. "
+                "Delete the rows and columns past the table, or save it as CSV."
+            ) from None
+        raise ReadError(f"The file is damaged, or is not a workbook ({error}).") from None
 
 
-def _choose_sheet(workbook: CalamineWorkbook, names: list[str], chosen: str | None) -> CalamineSheet:
-    """The chosen sheet, or else the first that holds a table and not just a cover note, or else the largest."""
-    load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
-    if chosen is not None:
-        if chosen not in names:
-            raise ReadError(f"The workbook has no sheet “{chosen}”. Its sheets are: {', '.join(names)}.")
-        return load(chosen)
-    slight = []
-    for sheet in map(load, names):
-        if sheet.height > _ROWS_OF_A_COVER and sheet.width > 1:
-            return sheet
-        slight.append(sheet)
-    if not slight:
-        raise ReadError("The workbook has no sheet of cells.")
-    return max(slight, key=lambda sheet: sheet.height * sheet.width)
+def _load(workbook: CalamineWorkbook, hidden: set[str], name: str) -> Sheet:
+    with _causes():
+        with suppress(MergedCellsNotSupported):
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+            margin = sheet.start[1] if sheet.start else 0  # rows come without the empty columns to their left
+            ranges = (((a, max(0, b - margin)), (c, max(0, d - margin))) for (a, b), (c, d) in sheet.merged_cell_ranges)
+            records = fill_merged(_records(sheet), ranges)
+            return Sheet(name, sheet.height, sheet.width, records, name in hidden)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        return Sheet(name, sheet.height, sheet.width, _records(sheet), name in hidden)
+
+
+def _records(sheet: CalamineSheet) -> Iterator[Record]:
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True) if sheet.height else iter(())
+    for number, row in enumerate(rows, 1):
+        yield number, [cell if isinstance(cell, str) else _as_text(cell) for cell in row]
 
 
 def _as_text(cell: object) -> str:
@@ -74,10 +71,14 @@ def _as_text(cell: object) -> str:
         case bool():
             return str(cell).upper()
         case float():
-            # Excel shows 15 digits, so that 0.1 + 0.2 is 0.3; a whole number keeps all that it has.
-            return str(int(cell)) if cell.is_integer() and abs(cell) < 1e21 else f"{cell:.15g}"
+            # Excel shows 15 digits, so that 0.1 + 0.2 is 0.3. A whole number keeps those that tell it from the next.
+            return str(int(Decimal(repr(cell)))) if cell.is_integer() and abs(cell) < 1e21 else f"{cell:.15g}"
         case datetime() if cell.time() == time():
             return str(cell.date())
+        case timedelta():
+            minutes, milliseconds = divmod(round(abs(cell) / timedelta(milliseconds=1)), 60_000)
+            seconds = f"{milliseconds / 1000:06.3f}".rstrip("0").rstrip(".")
+            return f"{'-' * (cell.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds}"
         case CellError():
             return cell.value
     return str(cell)

@@ -22,7 +22,9 @@ _CODE_NAME = re.compile(
     r"|(?:^|[\W_])fips|邮编|邮政编码|郵便番号|우편번호",
     re.IGNORECASE,
 )
-_PHONE_NAME = re.compile(r"phone|t[eé]l[eé]f|(?:^|[\W_])(?:t[eé]l|mobile?|cell|fax|contact)(?:$|[\W_\d])|电话|電話", re.I)
+_PHONE_NAME = re.compile(
+    r"phone|t[eé]l[eé]f|(?:^|[\W_])(?:t[eé]l|mobile?|cell|fax|contact)(?:$|[\W_\d])|电话|電話", re.I
+)
 _PHONE = re.compile(r"\+?\(?(?:\d[-. ()/]{0,2}){7,15}(?:(?:x|ext\.?) ?\d+)?")
 _PHONE_FORM = re.compile(r"\+\d{9,15}$|\+\d+[- (]+\d+[- )]|\(\d+\) ?\d|0\d+[ /]\d|\d{3}([-. ])\d{3}\1\d{4}")
 _AMOUNT = r"\D{0,4}\d[\d.,' ]*[^\d\s]{0,6}"

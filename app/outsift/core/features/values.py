@@ -66,7 +66,9 @@ _TIME = re.compile(
     r"\s*((?i:Z|UTC|GMT)|[A-Z]{1,3}T|[A-Z][a-z]+/\w+)?\s*(?:([-+])(\d\d?):?(\d\d)?)?(?:\s+(?:\(.*\)|[A-Z]{3,4}$))?"
 )
 _DOTTED_TIME = re.compile(r"(?<=\d\d)(?: |(?<=-\d\d-\d\d)-)(\d\d?)\.(\d\d)\.(\d\d)")
-_EASTERN_TIME = re.compile(r"\s*(?:(上午|午前|오전)|(下午|午後|오후))?\s*(\d\d?)[:時时시] ?(\d\d)[:分분]? ?(\d\d)?[秒초]?$")
+_EASTERN_TIME = re.compile(
+    r"\s*(?:(上午|午前|오전)|(下午|午後|오후))?\s*(\d\d?)[:時时시] ?(\d\d)[:分분]? ?(\d\d)?[秒초]?$"
+)
 _DATE_FILLER = re.compile(
     r"^\s*(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|[(（].[)）]|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:de|of)\b|[年月日년월일]"
 )

@@ -38,3 +38,23 @@ def test_an_admin_uploads_corrects_renames_and_deletes(server, visit):
     page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(page.get_by_role("heading", name="Datasets")).to_be_visible()
     expect(page.get_by_text("Kettles in stock")).to_have_count(0)
+
+
+def test_the_preview_says_what_is_not_compared_and_shows_only_choices_that_were_saved(server, visit):
+    rows = "".join(f"{n + 1},0{n % 9 + 1}/0{n % 4 + 2}/2024,{n * n}g\n" for n in range(20))
+    dataset = server.admin.upload(f"n,day,weight\n{rows}".encode())
+    page = visit(server, server.admin, f"/datasets/{dataset['id']}")
+    expect(page.get_by_text("Not compared: n.")).to_be_visible()
+    page.get_by_label("Spelling of day").select_option("month_first")
+    expect(page.get_by_text("month before day")).to_be_visible()
+    expect(page.get_by_text("Assumed")).to_have_count(0)
+    weight = page.get_by_label("weight")
+    weight.select_option("Ignored")
+    expect(page.get_by_text("Not compared: n, weight.")).to_be_visible()
+    assert_accessible(page)
+
+    page.expected_errors.append("404")
+    server.admin.api("DELETE", f"/datasets/{dataset['id']}")
+    weight.select_option("Text")
+    expect(page.get_by_text("It may have been deleted")).to_be_visible()
+    expect(weight).to_have_value("ignored")

@@ -1,19 +1,25 @@
 """The import job and the stored rows, called in this process."""
 
+import errno
 import io
 import random
+import shutil
+from types import SimpleNamespace
 
+import orjson
 import pytest
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 
 from outsift.base.errors import Conflict
+from outsift.core.features.values import parse_dates, parse_numbers
 from outsift.datasets import importing, service
 from outsift.datasets.models import Block, Chunk, Dataset
 from outsift.datasets.rows import stream
 from outsift.reading.files import read_table
 from outsift.reading.source import Layout
+from outsift.storage import space
 from outsift.storage.db import find, reading, writing
-from tests.datasets.files import as_csv
+from tests.datasets.files import as_csv, as_zip
 
 ROWS = [[str(n), f"{n % 97},5", f'Straße "{n}"' if n % 1000 == 7 else "kettle"] for n in range(9000)]
 CONTENT = as_csv([["n", "price", "label"], *ROWS], ";").encode()
@@ -116,6 +122,101 @@ def test_deleting_midway_leaves_nothing(dataset_id, monkeypatch):
     midway(monkeypatch, delete)
     importing.run(dataset_id)
     assert [stored(model) for model in (Dataset, Chunk, Block)] == [0, 0, 0]
+
+
+def imported(content):
+    importing.run(dataset_id := service.create("data", io.BytesIO(content)))
+    return dataset_id
+
+
+def test_short_rows_never_share_a_block_with_long_ones():
+    texts = ["note"] * 25 + ["long " * 4000] * 5 + ["note"] * 300
+    dataset_id = imported(as_zip({f"{n // 100}/{n:03}.txt": text for n, text in enumerate(texts)}))
+    with reading() as db:
+        blocks = db.scalars(select(Block.content)).all()
+        assert service.search(db, dataset_id, "long", range(330), 9) == [25, 26, 27, 28, 29]
+    assert len(blocks) < 12
+    assert all(len(block) < 9000 or len(orjson.loads(block)) == 1 for block in blocks)
+    assert [row[2] for row in all_rows(dataset_id)] == list(service.load_columns(load(dataset_id), [2])[0]) == texts
+
+
+def test_blocks_of_one_length_as_the_first_release_stored_them_are_read(dataset_id):
+    importing.run(dataset_id)
+    with writing() as db:
+        attempt = db.scalar(update(Dataset).values(block_rows=77, attempt=9).returning(Dataset.attempt))
+        for number, start in enumerate(range(0, len(ROWS), 77)):
+            content = orjson.dumps(ROWS[start : start + 77])
+            db.add(Block(dataset_id=dataset_id, attempt=attempt, number=number, content=content))
+    assert all_rows(dataset_id) == ROWS
+    with reading() as db:
+        assert service.search(db, dataset_id, "Straße", range(9000), 2) == [7, 1007]
+
+
+def test_a_chosen_spelling_reaches_the_methods_and_outlasts_a_change_of_type():
+    dataset_id = imported(b"day;price\n01/02/1970;1,250\n;\n02/01/1970;2,500\nn/a;3\n")
+    with writing() as db:
+        service.correct_columns(db, dataset_id, {}, {"day": "month_first", "price": "decimal_comma"})
+        service.correct_columns(db, dataset_id, {"day": "text"}, {})
+    day, price = service.load_table(dataset_id, ["date", "number"]).columns
+    assert parse_dates(day.cells) == pytest.approx([1, 31, float("nan")], nan_ok=True)
+    assert parse_numbers(price.cells).tolist() == [1.25, 2.5, 3]
+
+
+@pytest.fixture
+def disk(monkeypatch):
+    """Its `free` is what the disk is said to have."""
+    usage = SimpleNamespace(free=1 << 40)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    return usage
+
+
+on_sqlite = pytest.mark.parametrize("backend", ["sqlite"], indirect=True)
+
+
+@on_sqlite
+def test_an_upload_that_would_fill_the_disk_is_refused_at_once(disk):
+    disk.free = (space.HEADROOM_MEGABYTES << 20) + len(CONTENT)
+    with pytest.raises(space.NoRoom, match="Free at least 1 MB"):
+        service.create("stock.csv", io.BytesIO(CONTENT))
+    assert [stored(model) for model in (Dataset, Chunk)] == [0, 0]
+
+
+def test_an_upload_that_fails_midway_leaves_nothing(monkeypatch):
+    class Failing(io.BytesIO):
+        def read(self, size):
+            if self.tell() > 60_000:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().read(size)
+
+    monkeypatch.setattr(service, "_CHUNK_BYTES", 30_000)
+    with pytest.raises(OSError, match="No space"):
+        service.create("stock.csv", Failing(CONTENT))
+    assert [stored(model) for model in (Dataset, Chunk)] == [0, 0]
+
+
+@on_sqlite
+def test_an_import_stops_short_of_filling_the_disk_and_can_be_repeated(disk, dataset_id, monkeypatch):
+    midway(monkeypatch, lambda: setattr(disk, "free", 20 << 20))
+    importing.run(dataset_id)
+    assert ("disk is too full" in load(dataset_id).error, stored(Block)) == (True, 0)
+    disk.free = 1 << 40
+    with writing() as db:
+        service.read_again(db, dataset_id, Layout())
+    importing.run(dataset_id)
+    assert all_rows(dataset_id) == ROWS
+
+
+@on_sqlite
+def test_the_reserve_is_given_up_for_a_delete_on_a_full_disk_and_then_taken_again(disk, dataset_id, database):
+    reserve = database.folder / "data/outsift.db.reserve"
+    assert reserve.stat().st_size == space.RESERVE_MEGABYTES << 20
+    disk.free = 0
+    with space.deleting() as db:
+        assert not reserve.exists()
+        service.delete(db, dataset_id)
+    disk.free = 1 << 40
+    imported(b"a,b\n1,2\n")
+    assert reserve.exists()
 
 
 def test_a_fault_on_the_last_line_leaves_nothing_half_imported(monkeypatch):

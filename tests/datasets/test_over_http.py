@@ -73,9 +73,35 @@ def test_a_deleted_dataset_is_gone(admin, path):
     assert admin.get(f"/api/v1{path}").status_code == 404
 
 
-def test_a_dataset_with_a_session_keeps_its_rows(server, admin, path):
-    annotators = [annotator.user_id for annotator in server.annotators(3)]
-    admin.api("POST", "/sessions", {"dataset_id": int(path.rpartition("/")[2]), "annotators": annotators})
-    assert "sessions or scans" in admin.delete(f"/api/v1{path}").json()["detail"]
-    assert admin.put(f"/api/v1{path}/layout", json={"header_row": 0}).status_code == 409
-    assert cells(admin, path) == ROWS
+def test_a_dataset_lists_its_sessions_and_scans_and_keeps_its_rows_until_they_are_gone(server, admin):
+    rows = [[f"steel kettle {n} litres", "ab"[n % 2], f"{n + 1},250"] for n in range(22)]
+    dataset = admin.upload(as_csv([["text", "folder", "price"], *rows]).encode())
+    path, annotators = f"/datasets/{dataset['id']}", [annotator.user_id for annotator in server.annotators(3)]
+    session = admin.api("POST", "/sessions", {"dataset_id": dataset["id"], "annotators": annotators})
+    scan = admin.api("POST", "/scans", {"dataset_id": dataset["id"], "text_column": "text", "folder_column": "folder"})
+    for use in (f"/sessions/{session['id']}", f"/scans/{scan['id']}"):
+        assert f'href="{use}"' in admin.get(path).text
+        assert "sessions or scans" in admin.delete(f"/api/v1{path}").json()["detail"]
+        assert admin.put(f"/api/v1{path}/layout", json={"header_row": 0}).status_code == 409
+        assert admin.patch(f"/api/v1{path}", json={"spellings": {"price": "decimal_comma"}}).status_code == 409
+        assert cells(admin, path) == rows
+        admin.api("DELETE", use)
+    assert not admin.api("PUT", f"{path}/layout", {"header_row": 0})["in_use"]
+    assert admin.wait(path, "ready")["rows"] == 23
+
+
+def test_an_assumed_spelling_can_be_changed(admin):
+    dataset = admin.upload(b"day;price\n01/02/2024;1,250\n03/04/2024;2,500\n")
+    path = f"/datasets/{dataset['id']}"
+    changed = admin.api("PATCH", path, {"spellings": {"day": "month_first", "price": "decimal_comma"}})
+    day, price = (column["profile"] for column in changed["columns"])
+    assert (day["day_first"], day["doubt"], price["quantiles"][0], price["doubt"]) == (False, None, 1.25, None)
+    assert admin.patch(f"/api/v1{path}", json={"spellings": {"price": "day_first"}}).status_code == 422
+
+
+def test_a_total_can_be_put_back(admin):
+    dataset = admin.upload(CONTENT + b"Total,,99\n")
+    path = f"/datasets/{dataset['id']}"
+    assert (dataset["rows"], dataset["notes"]) == (22, ["Totals were left out: line 25."])
+    admin.post(f"{path}/layout", data={"keep_summaries": "true", "header_lines": ""})
+    assert admin.wait(path, "ready")["rows"] == 23

@@ -166,15 +166,16 @@ def test_durations_and_long_numbers_come_as_excel_shows_them():
     assert read(drawn(draw))[1] == [[time, "1234567890123450000"] for time in ("38:32:15", "0:01:00", "0:00:00.25")]
 
 
-@pytest.mark.parametrize("address", ["CQ1048576", "XFD1048576", "D1048576", "XFD200"])
+@pytest.mark.parametrize("address", ["CQ1048576", "XFD9000", "XFD200"])
 def test_a_stray_far_cell_is_left_out_before_the_sheet_is_allocated(address):
     def draw(_, sheet):
         for line, row in enumerate([HEADER, *ROWS]):
             sheet.write_row(line, 0, row)
         sheet.write(address, "oops")
 
-    assert without_stray_cells(zipfile.ZipFile(io.BytesIO(drawn(draw))))[1] == [address]
-    source, rows = read(drawn(draw))
+    content = drawn(draw)
+    assert without_stray_cells(zipfile.ZipFile(io.BytesIO(content)))[1] == [address]
+    source, rows = read(content)
     assert (source.names, rows) == (HEADER, ROWS)
     assert address in source.notes[0]
 

@@ -9,6 +9,7 @@ from outsift.datasets.models import Dataset
 from outsift.datasets.rows import ready, rows_at
 from outsift.datasets.schemas import Created, DatasetChange, DatasetList, DatasetOut, LayoutChoice, Row, RowList
 from outsift.storage.db import find, reading, writing
+from outsift.storage.space import deleting
 
 router = APIRouter(prefix="/datasets", dependencies=ADMIN)
 
@@ -17,7 +18,7 @@ Limit = Annotated[int, Query(ge=0, le=10_000)]
 
 @router.post("")
 def upload_dataset(file: UploadFile) -> Created:
-    """Upload a CSV, TSV, Excel or JSON Lines file, or a ZIP of folders of documents. Poll until it is ready."""
+    """Upload a CSV, TSV, Excel, JSON or Parquet file, or a ZIP of folders of documents. Poll until it is ready."""
     return Created(id=service.create(file.filename or "", file.file))
 
 
@@ -36,18 +37,18 @@ def show_dataset(dataset_id: Id) -> DatasetOut:
 
 @router.patch("/{dataset_id}")
 def change_dataset(dataset_id: Id, change: DatasetChange) -> DatasetOut:
-    """Rename it, or correct column types. Sessions that have begun keep the types that they began with."""
+    """Rename it, or correct types and spellings. Sessions that have begun keep the types that they began with."""
     with writing() as db:
         if change.name:
             service.rename(db, dataset_id, change.name)
-        if change.types:
-            service.correct_types(db, dataset_id, change.types)
+        if change.types or change.spellings:
+            service.correct_columns(db, dataset_id, change.types, change.spellings)
         return DatasetOut.model_validate(find(db, Dataset, dataset_id))
 
 
 @router.put("/{dataset_id}/layout")
 def read_again(dataset_id: Id, choice: LayoutChoice) -> DatasetOut:
-    """Import the same upload with another encoding, separator, sheet or header row, unless it is already in use."""
+    """Import the same upload with another encoding, separator, sheet or header, unless it has a session or scan."""
     with writing() as db:
         return DatasetOut.model_validate(service.read_again(db, dataset_id, choice.layout()))
 
@@ -55,7 +56,7 @@ def read_again(dataset_id: Id, choice: LayoutChoice) -> DatasetOut:
 @router.delete("/{dataset_id}", status_code=204)
 def delete_dataset(dataset_id: Id) -> None:
     """Refused while it has sessions or scans."""
-    with writing() as db:
+    with deleting() as db:
         service.delete(db, dataset_id)
 
 

@@ -1,25 +1,27 @@
 """The import job: reads a stored upload into blocks of rows, and clears away what no dataset needs any more.
 
-Reading is deterministic, so a job that was killed, or runs twice, reads from the top and stores what is not yet there.
+Each run is a new attempt that reads from the top, so runs that were killed or overlap never mix their rows.
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict
-from itertools import chain, count, islice
+from itertools import count
 from tempfile import TemporaryFile
 from typing import IO
 
 import orjson
-from sqlalchemy import ColumnElement, delete, insert, select, tuple_
+from sqlalchemy import insert
 
 from outsift.core.features.types import LONGEST_JUDGED, infer_type, sample_step
+from outsift.datasets.clearing import clear_away
 from outsift.datasets.columns import describe
 from outsift.datasets.models import Block, Chunk, Dataset, Status
-from outsift.datasets.rows import batched
 from outsift.datasets.service import limits
 from outsift.reading.files import open_file
 from outsift.reading.source import MEGABYTE, Layout, ReadError, Source
 from outsift.storage.db import Db, reading, writing
+from outsift.storage.space import NoRoom, deleting, require_room
 
 _BLOCK_BYTES = 8192
 _MOST_BLOCK_ROWS = 128
@@ -31,24 +33,23 @@ class _Superseded(Exception):
 
 
 def run(dataset_id: int) -> None:
-    with reading() as db:
-        dataset = db.get(Dataset, dataset_id)
+    with deleting() as db:
+        dataset = db.get(Dataset, dataset_id, with_for_update=True)
+        if dataset and dataset.status == Status.IMPORTING:
+            dataset.start_over(Status.IMPORTING)
+    clear_away(dataset_id)
     if dataset and dataset.status == Status.IMPORTING:
-        try:
-            with TemporaryFile() as file:
-                _fetch_upload(dataset, file)
-                _import(dataset, file)
-        except _Superseded:
-            pass
-    _clear_away(dataset_id)
+        with suppress(_Superseded), TemporaryFile() as file:
+            _import(dataset, file)
+        clear_away(dataset_id)
 
 
 def fail(dataset_id: int, message: str) -> None:
-    with writing() as db:
+    with deleting() as db:
         dataset = db.get(Dataset, dataset_id, with_for_update=True)
         if dataset and dataset.status == Status.IMPORTING:
             dataset.start_over(Status.FAILED, message)
-    _clear_away(dataset_id)
+    clear_away(dataset_id)
 
 
 def _fetch_upload(dataset: Dataset, file: IO[bytes]) -> None:
@@ -62,30 +63,29 @@ def _fetch_upload(dataset: Dataset, file: IO[bytes]) -> None:
 
 def _import(dataset: Dataset, file: IO[bytes]) -> None:
     try:
+        require_room(dataset.size or 0)
+        _fetch_upload(dataset, file)
         source = open_file(file, Layout(**dataset.chosen_layout), limits())
         with writing() as db:
             current = _current(db, dataset)
             current.format, current.sheets, current.found_layout = source.format, source.sheets, asdict(source.layout)
         _store(dataset, source)
-    except ReadError as error:
-        with writing() as db:
+    except (ReadError, NoRoom) as error:
+        with deleting() as db:
             current = _current(db, dataset)
             current.start_over(Status.FAILED, str(error).replace("\0", ""))
-            current.sheets = list(error.sheets) or current.sheets
+            current.sheets = list(getattr(error, "sheets", ())) or current.sheets
 
 
 def _store(dataset: Dataset, source: Source) -> None:
     sample: list[list[str]] = []
-    rows = _sampled(source.rows, sample)
-    first = list(islice(rows, 20))
-    block_rows = max(1, min(_MOST_BLOCK_ROWS, _BLOCK_BYTES * len(first) // len(orjson.dumps(first))))
-    for blocks, stored in _batches(chain(first, rows), block_rows):
+    key = {"dataset_id": dataset.id, "attempt": dataset.attempt}
+    for blocks, stored in _batches(_sampled(source.rows, sample)):
+        require_room(sum(map(len, blocks.values())))
         with writing() as db:
             current = _current(db, dataset)
-            if current.rows < stored:
-                key = {"dataset_id": dataset.id, "attempt": dataset.attempt}
-                db.connection().execute(insert(Block), [key | {"number": n, "content": c} for n, c in blocks.items()])
-                current.rows, current.block_rows, current.progress = stored, block_rows, min(1, source.progress())
+            db.connection().execute(insert(Block), [key | {"number": n, "content": c} for n, c in blocks.items()])
+            current.rows, current.progress = stored, min(1, source.progress())
     cells = list(zip(*sample, strict=True))
     columns = list(map(describe, source.names, source.types or map(infer_type, source.names, cells), cells))
     with writing() as db:
@@ -106,13 +106,13 @@ def _sampled(rows: Iterable[list[str]], sample: list[list[str]]) -> Iterator[lis
         yield row
 
 
-def _batches(rows: Iterable[list[str]], block_rows: int) -> Iterator[tuple[dict[int, bytes], int]]:
-    """A transaction's worth of blocks by number, and the count of rows up to their end."""
+def _batches(rows: Iterable[list[str]]) -> Iterator[tuple[dict[int, bytes], int]]:
+    """A transaction's worth of blocks by their first row, and the count of rows up to their end."""
     blocks: dict[int, bytes] = {}
     size = total = 0
-    for number, block in enumerate(batched(rows, block_rows)):
-        blocks[number] = orjson.dumps(block)
-        size, total = size + len(blocks[number]), total + len(block)
+    for block in _blocks(rows):
+        blocks[total] = b"[%b]" % b",".join(block)
+        size, total = size + len(blocks[total]), total + len(block)
         if size >= _TRANSACTION_BYTES:
             yield blocks, total
             blocks, size = {}, 0
@@ -120,29 +120,22 @@ def _batches(rows: Iterable[list[str]], block_rows: int) -> Iterator[tuple[dict[
         yield blocks, total
 
 
+def _blocks(rows: Iterable[list[str]]) -> Iterator[list[bytes]]:
+    """Cut by their bytes, so that fetching a short row never costs the reading of a long one."""
+    block: list[bytes] = []
+    size = 0
+    for row in map(orjson.dumps, rows):
+        if block and (size + len(row) > _BLOCK_BYTES or len(block) == _MOST_BLOCK_ROWS):
+            yield block
+            block, size = [], 0
+        block.append(row)
+        size += len(row)
+    if block:
+        yield block
+
+
 def _current(db: Db, begun: Dataset) -> Dataset:
     dataset = db.get(Dataset, begun.id, with_for_update=True)
     if dataset is None or dataset.attempt != begun.attempt or dataset.status != Status.IMPORTING:
         raise _Superseded
     return dataset
-
-
-def _clear_away(dataset_id: int) -> None:
-    with reading() as db:
-        attempt = db.scalar(select(Dataset.attempt).where(Dataset.id == dataset_id))
-    if attempt is None:
-        _delete_gradually(Chunk, 4, Chunk.dataset_id == dataset_id)
-        _delete_gradually(Block, 500, Block.dataset_id == dataset_id)
-    else:
-        _delete_gradually(Block, 500, (Block.dataset_id == dataset_id) & (Block.attempt < attempt))
-
-
-def _delete_gradually(model: type[Chunk | Block], at_a_time: int, which: ColumnElement[bool]) -> None:
-    key = model.__table__.primary_key
-    while True:
-        with reading() as db:
-            keys = db.execute(select(*key).where(which).order_by(*key).limit(at_a_time)).all()
-        if not keys:
-            return
-        with writing() as db:
-            db.connection().execute(delete(model).where(which, tuple_(*key) <= tuple(keys[-1])))

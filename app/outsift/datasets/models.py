@@ -3,15 +3,24 @@ from enum import StrEnum
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import JSON, BigInteger
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import JSON, BigInteger, ColumnElement, column, exists, or_, table
+from sqlalchemy.orm import Mapped, column_property, mapped_column
 
 from outsift.core.table import ColumnType
 from outsift.datasets.columns import DatasetColumn
 from outsift.reading.source import Layout
-from outsift.storage.db import NEVER_REUSE_IDS, Base, now
+from outsift.storage.db import NEVER_REUSE_IDS, Base, UtcDateTime, now
 
 COLUMNS = TypeAdapter(list[DatasetColumn])
+USES = {
+    what: table(f"{what}s", column("id"), column("dataset_id"), column("name"), column("created_at", UtcDateTime))
+    for what in ("session", "scan")
+}
+"""The tables that refer to a dataset. Their models build on this package, so it cannot import them."""
+
+
+def _is_used(dataset_id: Mapped[int]) -> ColumnElement[bool]:
+    return or_(*(exists().where(use.c.dataset_id == dataset_id).correlate_except(use) for use in USES.values()))
 
 
 class Status(StrEnum):
@@ -34,13 +43,14 @@ class Dataset(Base):
     status: Mapped[Status]
     error: Mapped[str | None]
     progress: Mapped[float] = mapped_column(default=0)
-    in_use: Mapped[bool] = mapped_column(default=False)
-    """A session or scan has begun, so the rows may never change."""
+    in_use: Mapped[bool] = column_property(_is_used(id), deferred=True)
+    """It has a session or a scan, so its rows may not change."""
 
     attempt: Mapped[int] = mapped_column(default=0)
     """Raised when the stored rows are given up. Only blocks of this attempt count."""
     rows: Mapped[int] = mapped_column(default=0)
     block_rows: Mapped[int] = mapped_column(default=1)
+    """A block's number times this is its first row. Above 1 only where release 0.1 stored blocks of one length."""
     stored_columns: Mapped[list[dict[str, Any]]] = mapped_column(JSON, default=list)
 
     format: Mapped[str | None]
@@ -75,7 +85,7 @@ class Dataset(Base):
     def start_over(self, status: Status, error: str | None = None) -> None:
         """Give up the rows stored so far. The import job clears them away."""
         self.status, self.error, self.attempt = status, error, self.attempt + 1
-        self.rows, self.progress, self.stored_columns = 0, 0, []
+        self.rows, self.block_rows, self.progress, self.stored_columns = 0, 1, 0, []
         self.notes, self.unreadable, self.unreadable_count = [], [], 0
 
 
@@ -91,7 +101,7 @@ class Chunk(Base):
 
 
 class Block(Base):
-    """`Dataset.block_rows` consecutive rows, a few kilobytes in all, as a JSON array of arrays of cells."""
+    """Consecutive rows that take a few kilobytes in all, or one that takes more, as a JSON array of arrays of cells."""
 
     __tablename__ = "row_blocks"
 

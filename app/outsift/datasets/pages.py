@@ -7,12 +7,14 @@ from outsift.base.errors import NotFound
 from outsift.base.fields import Id, Name, Page
 from outsift.core.table import ColumnType
 from outsift.datasets import service
+from outsift.datasets.columns import Spelling
 from outsift.datasets.models import Dataset, Status
 from outsift.datasets.rows import ready, rows_at
 from outsift.datasets.schemas import LayoutChoice
 from outsift.reading.delimited import SEPARATORS
 from outsift.reading.text import ENCODINGS
-from outsift.storage.db import find, reading, writing
+from outsift.storage.db import Db, find, reading, writing
+from outsift.storage.space import deleting
 from outsift.web.templating import redirect, render
 
 router = APIRouter(prefix="/datasets", dependencies=ADMIN)
@@ -45,6 +47,7 @@ def show_dataset(request: Request, dataset_id: Id, page: Page = 1, columns: Page
             request,
             "datasets/dataset.html",
             dataset=dataset,
+            uses=service.uses(db, dataset_id),
             rows=rows_at(db, dataset_id, positions) if dataset.status == Status.READY else {},
             row_paging={"page": page, "total": dataset.rows, "size": ROWS_A_PAGE},
             shown=range(len(dataset.names))[(columns - 1) * COLUMNS_A_PAGE : columns * COLUMNS_A_PAGE],
@@ -67,11 +70,26 @@ def show_progress(request: Request, dataset_id: Id) -> Response:
 @router.post("/{dataset_id}/columns/{index}")
 def correct_type(request: Request, dataset_id: Id, index: Id, type: Annotated[ColumnType, Form()]) -> Response:
     with writing() as db:
-        dataset = ready(db, dataset_id, lock=True)
-        if index >= len(dataset.names):
-            raise NotFound("There is no such column.")
-        service.correct_types(db, dataset_id, {dataset.names[index]: type})
-    return render(request, "datasets/profile.html", column=dataset.columns[index], saved=True)
+        dataset = service.correct_columns(db, dataset_id, {_name_at(db, dataset_id, index): type}, {})
+        return _column_changed(request, dataset, index)
+
+
+@router.post("/{dataset_id}/columns/{index}/spelling")
+def correct_spelling(request: Request, dataset_id: Id, index: Id, spelling: Annotated[Spelling, Form()]) -> Response:
+    with writing() as db:
+        dataset = service.correct_columns(db, dataset_id, {}, {_name_at(db, dataset_id, index): spelling})
+        return _column_changed(request, dataset, index)
+
+
+def _name_at(db: Db, dataset_id: int, index: int) -> str:
+    names = ready(db, dataset_id, lock=True).names
+    if index >= len(names):
+        raise NotFound("There is no such column.")
+    return names[index]
+
+
+def _column_changed(request: Request, dataset: Dataset, index: int) -> Response:
+    return render(request, "datasets/column_changed.html", dataset=dataset, index=index, column=dataset.columns[index])
 
 
 @router.post("/{dataset_id}/layout")
@@ -90,6 +108,6 @@ def rename_dataset(request: Request, dataset_id: Id, name: Annotated[Name, Form(
 
 @router.post("/{dataset_id}/delete")
 def delete_dataset(request: Request, dataset_id: Id) -> Response:
-    with writing() as db:
+    with deleting() as db:
         service.delete(db, dataset_id)
     return redirect(request, "/datasets")

@@ -1,10 +1,13 @@
 """Reading a ready dataset's rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from itertools import islice
 from typing import TypeVar
 
+import numpy as np
 import orjson
+from numpy.typing import NDArray
 from sqlalchemy import bindparam, select
 
 from outsift.base.errors import Conflict
@@ -20,6 +23,8 @@ _BLOCKS = select(Block.number, Block.content).where(
     Block.attempt == bindparam("attempt"),
     Block.number.in_(bindparam("numbers", expanding=True)),
 )
+_REMEMBERED_DATASETS = 64
+_known_starts: dict[tuple[int, int, datetime], NDArray[np.int32]] = {}
 
 
 def ready(db: Db, dataset_id: int, *, lock: bool = False) -> Dataset:
@@ -38,7 +43,9 @@ def rows_at(db: Db, dataset_id: int, positions: Iterable[int]) -> dict[int, list
 
 def stream(dataset: Dataset, positions: Iterable[int]) -> Iterator[tuple[int, list[str]]]:
     """These rows in this order, holding few at a time and no transaction in between."""
-    for batch in batched(map(int, positions), min(1000, _BLOCKS_A_QUERY * dataset.block_rows)):
+    with reading() as db:
+        rows_a_block = dataset.rows // len(_starts(db, dataset))
+    for batch in batched(map(int, positions), min(1000, _BLOCKS_A_QUERY * rows_a_block)):
         with reading() as db:
             found = _rows_at(db, dataset, batch)
         yield from ((position, found[position]) for position in batch)
@@ -55,9 +62,9 @@ def search(db: Db, dataset_id: int, text: str, among: Iterable[int], limit: int)
     while len(found) < limit and (batch := list(islice(remaining, size))):
         hits = {
             position
-            for number, content in _blocks(db, dataset, batch)
+            for start, content in _blocks(db, dataset, batch)
             if encoded in content.decode().casefold()
-            for position, cells in enumerate(orjson.loads(content), number * dataset.block_rows)
+            for position, cells in enumerate(orjson.loads(content), start)
             if any(needle in cell.casefold() for cell in cells)
         }
         found += filter(hits.__contains__, batch)
@@ -66,10 +73,11 @@ def search(db: Db, dataset_id: int, text: str, among: Iterable[int], limit: int)
 
 
 def load_table(dataset_id: int, types: Sequence[ColumnType]) -> Table:
+    """Where the admin chose a column's spelling, its cells come in one that cannot be misread."""
     with reading() as db:
         dataset = ready(db, dataset_id)
-    cells = load_columns(dataset, range(len(types)))
-    return Table(dataset.rows, tuple(map(Column, dataset.names, types, cells)))
+    found = zip(dataset.columns, types, load_columns(dataset, range(len(types))), strict=True)
+    return Table(dataset.rows, tuple(Column(c.name, type, c.respelled(cells, type)) for c, type, cells in found))
 
 
 def load_columns(dataset: Dataset, indexes: Sequence[int]) -> list[Sequence[str]]:
@@ -77,7 +85,9 @@ def load_columns(dataset: Dataset, indexes: Sequence[int]) -> list[Sequence[str]
     repeats = [column.profile.distinct < 0.7 for column in dataset.columns]
     columns: list[list[str]] = [[] for _ in indexes]
     shared: dict[str, str] = {}
-    for starts in batched(range(0, dataset.rows, dataset.block_rows), _BLOCKS_A_QUERY):
+    with reading() as db:
+        all_starts = _starts(db, dataset).tolist()
+    for starts in batched(all_starts, _BLOCKS_A_QUERY):
         with reading() as db:
             blocks = sorted(_blocks(db, dataset, starts))
         for _, content in blocks:
@@ -94,24 +104,46 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
 
 
 def _rows_at(db: Db, dataset: Dataset, positions: Iterable[int]) -> dict[int, list[str]]:
-    count, block_rows = dataset.rows, dataset.block_rows
-    found: dict[int, list[str]] = {position: [] for position in map(int, positions) if 0 <= position < count}
+    found: dict[int, list[str]] = {position: [] for position in map(int, positions) if 0 <= position < dataset.rows}
     wanted: dict[int, list[int]] = {}
-    for position in found:
-        wanted.setdefault(position // block_rows, []).append(position)
-    for number, content in _blocks(db, dataset, found):
+    for position, start in zip(found, _starts_of(db, dataset, found), strict=True):
+        wanted.setdefault(start, []).append(position)
+    for start, content in _blocks(db, dataset, wanted):
         rows = orjson.loads(content)
-        for position in wanted[number]:
-            found[position] = rows[position % block_rows]
+        for position in wanted[start]:
+            found[position] = rows[position - start]
     return found
 
 
 def _blocks(db: Db, dataset: Dataset, positions: Iterable[int]) -> Iterator[tuple[int, bytes]]:
-    """The blocks that hold these rows, each once."""
-    block_rows = dataset.block_rows
-    for numbers in batched(sorted({position // block_rows for position in positions}), _BLOCKS_A_QUERY):
-        key = {"dataset": dataset.id, "attempt": dataset.attempt, "numbers": numbers}
+    """The blocks that hold these rows, each once, with the position of its first row."""
+    unit = dataset.block_rows
+    for starts in batched(sorted(set(_starts_of(db, dataset, positions))), _BLOCKS_A_QUERY):
+        key = {"dataset": dataset.id, "attempt": dataset.attempt, "numbers": [start // unit for start in starts]}
         blocks = db.connection().execute(_BLOCKS, key).all()
-        if len(blocks) < len(numbers):
-            raise Conflict(f"“{dataset.name}” was deleted or read anew just now.")
-        yield from ((number, content) for number, content in blocks)
+        if len(blocks) < len(starts):
+            raise _gone(dataset)
+        yield from ((number * unit, content) for number, content in blocks)
+
+
+def _starts_of(db: Db, dataset: Dataset, positions: Iterable[int]) -> list[int]:
+    starts = _starts(db, dataset)
+    return starts[np.searchsorted(starts, np.fromiter(positions, np.int32), "right") - 1].tolist()
+
+
+def _starts(db: Db, dataset: Dataset) -> NDArray[np.int32]:
+    """Each block's first row. These never change within an attempt, so a process reads them once."""
+    key = dataset.id, dataset.attempt, dataset.created_at
+    if (starts := _known_starts.get(key)) is None:
+        numbers = select(Block.number).filter_by(dataset_id=dataset.id, attempt=dataset.attempt).order_by(Block.number)
+        starts = np.array(db.connection().scalars(numbers).all(), np.int32) * dataset.block_rows
+        if not len(starts) or starts[0]:  # blocks are cleared away from the first on
+            raise _gone(dataset)
+        if len(_known_starts) >= _REMEMBERED_DATASETS:
+            _known_starts.clear()
+        _known_starts[key] = starts
+    return starts
+
+
+def _gone(dataset: Dataset) -> Conflict:
+    return Conflict(f"“{dataset.name}” was deleted or read anew just now.")

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from outsift.base.fields import BlankIsNone, Id, Name
 from outsift.core.table import ColumnType
-from outsift.datasets.columns import DatasetColumn
+from outsift.datasets.columns import DatasetColumn, Spelling
 from outsift.datasets.models import Status
 from outsift.reading.source import Layout
 from outsift.reading.text import ENCODINGS
@@ -54,6 +54,7 @@ class DatasetOut(DatasetSummary):
 class DatasetChange(BaseModel, extra="forbid"):
     name: Name | None = None
     types: dict[str, ColumnType] = Field(default={}, description="New types, by column name.")
+    spellings: dict[str, Spelling] = Field(default={}, description="Decimal marks and date orders, by column name.")
 
 
 class LayoutChoice(BaseModel, extra="forbid"):
@@ -63,6 +64,10 @@ class LayoutChoice(BaseModel, extra="forbid"):
     separator: Annotated[Annotated[str, Field(pattern=r'^[^"\r\n\x00]$')] | None, BlankIsNone] = None
     sheet: Annotated[Annotated[str, Field(pattern=r"^[^\x00]{1,200}$")] | None, BlankIsNone] = None
     header_row: Annotated[Id | None, BlankIsNone] = Field(None, description="A line number, from 1; 0 for no header.")
+    header_lines: Annotated[Annotated[int, Field(ge=1, le=20)] | None, BlankIsNone] = Field(
+        None, description="How many lines from there are joined into the column names."
+    )
+    keep_summaries: bool = Field(False, description="Keep units, totals and footnotes as rows.")
 
     def layout(self) -> Layout:
         return Layout(**self.model_dump())

@@ -1,29 +1,34 @@
 """What an admin does with a dataset."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
-from typing import IO
+from typing import IO, Any
 
-from sqlalchemy import func, insert, select
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy import Row, desc, func, insert, literal, select, union_all
+from sqlalchemy.exc import IntegrityError, SQLAlchemyError
 
 from outsift.base.errors import Conflict, Refused
 from outsift.base.settings import settings
 from outsift.core.table import ColumnType
-from outsift.datasets.columns import describe
-from outsift.datasets.models import Chunk, Dataset, Status
+from outsift.datasets.clearing import clear_upload
+from outsift.datasets.columns import SPELLINGS, Spelling, describe
+from outsift.datasets.models import USES, Chunk, Dataset, Status
 from outsift.datasets.rows import load_columns, load_table, ready, rows_at, search
 from outsift.reading.source import MEGABYTE, Layout, Limits
 from outsift.storage.db import Db, find, writing
 from outsift.storage.jobs import Job, enqueue
+from outsift.storage.space import deleting, require_room
 
 # Other features reach the rows through this module too.
 __all__ = ["load_columns", "load_table", "ready", "rows_at", "search"]
 
 _CHUNK_BYTES = 2 * MEGABYTE
+_SAMPLE_BYTES = MEGABYTE
 _UNFINISHED = "The upload has not finished. If it was interrupted, delete this dataset and upload the file again."
+_IN_USE = "A session or scan relies on these rows. To read them another way, delete it or upload the file again."
 
 
 def limits() -> Limits:
@@ -37,18 +42,31 @@ def create(name: str, file: IO[bytes]) -> int:
     """Stores the upload in short transactions of its own, and queues the import."""
     size = file.seek(0, os.SEEK_END)
     file.seek(0)
+    require_room(2 * size)  # for the file, and for its rows
     with writing() as db:
         # Failed until the last chunk is in, so that a crash leaves a true message and not an endless import.
         dataset = Dataset(name=_printable(name), status=Status.FAILED, error=_UNFINISHED)
         db.add(dataset)
-    for number, content in enumerate(iter(partial(file.read, _CHUNK_BYTES), b"")):
-        with writing() as db:
-            find(db, Dataset, dataset.id, lock=True)
-            db.execute(insert(Chunk), {"dataset_id": dataset.id, "number": number, "content": content})
-    with writing() as db:
-        find(db, Dataset, dataset.id, lock=True).size = size
-        read_again(db, dataset.id, Layout())
+    try:
+        _store_upload(dataset.id, file, size)
+    except Exception:
+        with suppress(SQLAlchemyError, Refused):  # what is left then can be deleted like any dataset
+            clear_upload(dataset.id)
+            with deleting() as db:
+                delete(db, dataset.id)
+        raise
     return dataset.id
+
+
+def _store_upload(dataset_id: int, file: IO[bytes], size: int) -> None:
+    for number, content in enumerate(iter(partial(file.read, _CHUNK_BYTES), b"")):
+        require_room(len(content))
+        with writing() as db:
+            find(db, Dataset, dataset_id, lock=True)
+            db.execute(insert(Chunk), {"dataset_id": dataset_id, "number": number, "content": content})
+    with writing() as db:
+        find(db, Dataset, dataset_id, lock=True).size = size
+        read_again(db, dataset_id, Layout())
 
 
 def newest(db: Db, offset: int, limit: int) -> list[Dataset]:
@@ -60,10 +78,16 @@ def count(db: Db) -> int:
 
 
 def use(db: Db, dataset_id: int) -> Dataset:
-    """A ready dataset, whose rows never change from now on."""
-    dataset = ready(db, dataset_id, lock=True)
-    dataset.in_use = True
-    return dataset
+    """A ready dataset, locked so that its rows stay as they are until the new session or scan holds them."""
+    return ready(db, dataset_id, lock=True)
+
+
+def uses(db: Db, dataset_id: int) -> Sequence[Row[Any]]:
+    """Its sessions and scans, the newest first: `what`, `id`, `name` and `created_at`."""
+    each = (
+        select(literal(what).label("what"), use).where(use.c.dataset_id == dataset_id) for what, use in USES.items()
+    )
+    return db.execute(union_all(*each).order_by(desc("created_at"))).all()
 
 
 def read_again(db: Db, dataset_id: int, layout: Layout) -> Dataset:
@@ -71,7 +95,7 @@ def read_again(db: Db, dataset_id: int, layout: Layout) -> Dataset:
     if dataset.size is None:
         raise Conflict(_UNFINISHED)
     if dataset.in_use:
-        raise Conflict("A session or scan has used these rows. To read the file another way, upload it again.")
+        raise Conflict(_IN_USE)
     dataset.chosen_layout = asdict(layout)
     dataset.start_over(Status.IMPORTING)
     enqueue(db, Job.IMPORT, dataset.id)
@@ -82,19 +106,27 @@ def rename(db: Db, dataset_id: int, name: str) -> None:
     find(db, Dataset, dataset_id, lock=True).name = name
 
 
-def correct_types(db: Db, dataset_id: int, types: Mapping[str, ColumnType]) -> None:
+def correct_columns(
+    db: Db, dataset_id: int, types: Mapping[str, ColumnType], spellings: Mapping[str, Spelling]
+) -> Dataset:
     """Sessions that have begun keep the types that they began with."""
     dataset = ready(db, dataset_id, lock=True)
-    if unknown := types.keys() - dataset.names:
+    if unknown := (types.keys() | spellings.keys()) - set(dataset.names):
         raise Refused(f"There is no column “{min(unknown)}”.")
-    starts = range(0, dataset.rows, max(dataset.block_rows, dataset.rows // 100))
-    sample = rows_at(db, dataset_id, (start + i for start in starts for i in range(dataset.block_rows))).values()
-    dataset.columns = [
-        column
-        if types.get(column.name, column.type) == column.type
-        else describe(column.name, types[column.name], [cells[index] for cells in sample])
-        for index, column in enumerate(dataset.columns)
-    ]
+    if spellings and dataset.in_use:
+        raise Conflict(_IN_USE)
+    run = max(1, min(40, _SAMPLE_BYTES // 100 * dataset.rows // (dataset.size or 1)))  # rows side by side share a block
+    starts = range(0, dataset.rows, max(run, dataset.rows // 100))
+    sample = rows_at(db, dataset_id, (start + i for start in starts for i in range(run))).values()
+    columns = dataset.columns
+    for index, column in enumerate(columns):
+        type, spelling = types.get(column.name, column.type), spellings.get(column.name, column.spelling)
+        if column.name in spellings and spelling not in SPELLINGS.get(type, ()):
+            raise Refused(f"“{column.name}” is of the type {type}, to which {spelling} does not apply.")
+        if (type, spelling) != (column.type, column.spelling):
+            columns[index] = describe(column.name, type, [cells[index] for cells in sample], spelling)
+    dataset.columns = columns
+    return dataset
 
 
 def delete(db: Db, dataset_id: int) -> None:

@@ -1,0 +1,10 @@
+"""A dataset is in use while a session or scan refers to it, so the flag goes."""
+
+from alembic import op
+
+revision = "files"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    op.drop_column("datasets", "in_use")

@@ -12,7 +12,9 @@ from sqlalchemy import func, select, update
 
 from outsift.base.errors import Conflict
 from outsift.core.features.values import parse_dates, parse_numbers
+from outsift.core.table import ColumnType
 from outsift.datasets import importing, service
+from outsift.datasets.columns import Spelling
 from outsift.datasets.models import Block, Chunk, Dataset
 from outsift.datasets.rows import stream
 from outsift.reading.files import read_table
@@ -155,8 +157,8 @@ def test_blocks_of_one_length_as_the_first_release_stored_them_are_read(dataset_
 def test_a_chosen_spelling_reaches_the_methods_and_outlasts_a_change_of_type():
     dataset_id = imported(b"day;price\n01/02/1970;1,250\n;\n02/01/1970;2,500\nn/a;3\n")
     with writing() as db:
-        service.correct_columns(db, dataset_id, {}, {"day": "month_first", "price": "decimal_comma"})
-        service.correct_columns(db, dataset_id, {"day": "text"}, {})
+        service.correct_columns(db, dataset_id, {}, {"day": Spelling.MONTH_FIRST, "price": Spelling.DECIMAL_COMMA})
+        service.correct_columns(db, dataset_id, {"day": ColumnType.TEXT}, {})
     day, price = service.load_table(dataset_id, ["date", "number"]).columns
     assert parse_dates(day.cells) == pytest.approx([1, 31, float("nan")], nan_ok=True)
     assert parse_numbers(price.cells).tolist() == [1.25, 2.5, 3]

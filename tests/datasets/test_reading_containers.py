@@ -56,7 +56,7 @@ PACKED = {
 @pytest.mark.parametrize("content", PACKED.values(), ids=PACKED)
 def test_every_container_gives_the_same_cells(content):
     source, rows = read(content)
-    assert (source.names, rows) == (HEADER, ROWS)
+    assert (source.names, rows, source.progress()) == (HEADER, ROWS, 1)
 
 
 @pytest.mark.parametrize("name", ["gzip", "bzip2", "xz", "Parquet", "ZIP of a workbook"])

@@ -77,6 +77,7 @@ def open_file(file: IO[bytes], layout: Layout = _DETECT, limits: Limits = _DEFAU
     limits.check_size(file.seek(0, os.SEEK_END))
     with ExitStack() as unpacked:
         source = _open(file, layout, limits, unpacked, 0)
+        unpacked.callback(setattr, source, "progress", lambda: 1.0)  # a closed file cannot tell its position
         source.rows = _counted(source.rows, limits, unpacked.pop_all())
     return source
 

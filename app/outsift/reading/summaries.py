@@ -13,15 +13,14 @@ TOTALS = "Totals were left out"
 FOOTNOTES = "Footnotes were left out"
 _LAST_TOTALS = "totals only if no record follows"
 
-_SUM = (
-    r"(?:grand |sub-? ?)?tota(?:ls?|al|le|ux|lt)|total général|(?:gesamt|zwischen)?summe|sum"
-    r"|(?:ins)?gesamt(?:ergebnis)?|razem|celkem|toplam|итого|всего|[合总總小]?[计計]|합계"
-)
-_LABEL = re.compile(rf"\W*(?:{_SUM}|average|mean|median|mittelwert|moyenne)\W*", re.IGNORECASE)
-_IN_LABEL = re.compile(rf"\b(?:{_SUM})\b", re.IGNORECASE)
+_WORDS = {"total", "totals", "subtotal", "sub-total", "totaal", "totale", "totaux", "totalt", "sum", "summe", "gesamt"}
+_WORDS |= {"gesamtsumme", "zwischensumme", "insgesamt", "gesamtergebnis", "razem", "celkem", "toplam", "итого", "всего"}
+_WORDS |= {"合计", "合計", "总计", "總計", "総計", "小计", "小計", "합계", "average", "mean", "median", "mittelwert"}
+_WHOLE_LABELS = _WORDS | {"grand total", "sub total", "total général", "total general"}
 _NO_LABEL = " "
+_MARKS = " :*.()"
 _FOOTNOTE = re.compile(
-    r"\s*(?:(?:data |foot)?(?:sources?|notes?|quelle|fuente|anmerkung(?:en)?|hinweis)(?: \d+)? ?[:.]|注[:：]"
+    r"\s*(?:```|(?:data |foot)?(?:sources?|notes?|quelle|fuente|anmerkung(?:en)?|hinweis)(?: \d+)? ?[:.]|注[:：]"
     r"|[*†‡©¹²³]+ ?\w+ \w|[(\[]\w[)\]] \w|\(?\d+ (?:rows?|records?)\b"
     r"|(?:generated|exported|printed|downloaded) (?:on|at|by|from)\b)",
     re.IGNORECASE,
@@ -43,10 +42,14 @@ def without_summaries(records: Iterable[Record], width: int, leave_out: Callable
         number, cells = record
         label = _label(cells) if len(false_labels) < _MOST_FALSE_LABELS else ""
         label = "" if label in false_labels else label
+        if not label and not held and len(cells) == width and cells[-1] and cells[1 % width]:
+            run.append(cells)
+            yield (previous := record)
+            continue
         if label and _is_total(cells, label, run):
             held.append((record, TOTALS))
             run.clear()
-        elif label and _LABEL.fullmatch(label) and _has_only_numbers(cells, label):
+        elif label and _is_whole(label) and _has_only_numbers(cells, label):
             held.append((record, _LAST_TOTALS))
         elif previous and _is_footnote(record, width, previous, run, bool(held), lone_cells_are_usual):
             held.append((record, FOOTNOTES))
@@ -72,10 +75,14 @@ def without_summaries(records: Iterable[Record], width: int, leave_out: Callable
 def _label(cells: list[str]) -> str:
     """The cell that may mark this row as a total, or an empty string."""
     for cell in cells[:3]:
-        short_words = len(cell) <= _LONGEST_LABEL and not cell[-1:].isdigit()
-        if short_words and (_IN_LABEL.search(cell) or _LABEL.fullmatch(cell)):
+        if len(cell) <= _LONGEST_LABEL and not _WORDS.isdisjoint(cell.lower().strip(_MARKS).split()):
             return cell
     return "" if cells[0] else _NO_LABEL
+
+
+def _is_whole(label: str) -> bool:
+    """`Total:` is a total's whole label. `North total` may be one, and `Total Recall` is not."""
+    return label.lower().strip(_MARKS) in _WHOLE_LABELS
 
 
 def _is_total(cells: list[str], label: str, run: Sequence[list[str]]) -> bool:
@@ -84,7 +91,7 @@ def _is_total(cells: list[str], label: str, run: Sequence[list[str]]) -> bool:
     if label == _NO_LABEL:
         return bare and _adds_up(cells, run, least_parts=5)
     gaps = bool(run) and any(above and not cell for above, cell in zip(run[-1], cells, strict=False))
-    if bare and gaps and _LABEL.fullmatch(label):
+    if bare and gaps and _is_whole(label):
         return True
     return _adds_up(cells, run, least_parts=1 if bare and gaps else 2 if bare else 5)
 
@@ -109,7 +116,7 @@ def _is_footnote(
 ) -> bool:
     """A line that begins as footnotes do, or words alone on a line that is set apart from the records."""
     number, cells = record
-    if width < 2 or (len(cells) == width and cells[1] and cells[-1] and cells[0][-1:] != ":"):
+    if width < 2 or (len(cells) == width and cells[1] and cells[-1]):
         return False
     filled = [cell for cell in cells if cell.strip()]
     if len(filled) > 2 and len(cells) == width:

@@ -15,13 +15,27 @@ _LAST_TOTALS = "totals only if no record follows"
 
 _WORDS = {"total", "totals", "subtotal", "sub-total", "totaal", "totale", "totaux", "totalt", "sum", "summe", "gesamt"}
 _WORDS |= {"gesamtsumme", "zwischensumme", "insgesamt", "gesamtergebnis", "razem", "celkem", "toplam", "итого", "всего"}
-_WORDS |= {"合计", "合計", "总计", "總計", "総計", "小计", "小計", "합계", "average", "mean", "median", "mittelwert"}
+_WORDS |= {
+    "合计",
+    "合計",
+    "总计",
+    "總計",
+    "総計",
+    "小计",
+    "小計",
+    "합계",
+    "average",
+    "mean",
+    "median",
+    "all",
+    "overall",
+}
 _WHOLE_LABELS = _WORDS | {"grand total", "sub total", "total général", "total general"}
 _NO_LABEL = " "
 _MARKS = " :*.()"
 _FOOTNOTE = re.compile(
     r"\s*(?:```|(?:data |foot)?(?:sources?|notes?|quelle|fuente|anmerkung(?:en)?|hinweis)(?: \d+)? ?[:.]|注[:：]"
-    r"|[*†‡©¹²³]+ ?\w+ \w|[(\[]\w[)\]] \w|\(?\d+ (?:rows?|records?)\b"
+    r"|[*†‡©¹²³]+ \w|[*†‡©¹²³]+\w+ \w|[(\[]\w[)\]] \w|\(?\d+ (?:rows?|records?)\b"
     r"|(?:generated|exported|printed|downloaded) (?:on|at|by|from)\b)",
     re.IGNORECASE,
 )
@@ -125,7 +139,7 @@ def _is_footnote(
     below_a_gap = number > previous[0] + 1 + sum(cell.count("\n") for cell in previous[1])
     if _FOOTNOTE.match(filled[0]):
         return in_foot or below_a_gap or among_names or not lone_cells_are_usual
-    if len(filled) > 1 and (len(cells) >= width or not in_foot):
+    if len(filled) > 1 and not (in_foot and (len(cells) < width or width > 3)):
         return False
     words = filled[0].strip().count(" ") + 1
     return in_foot or (not lone_cells_are_usual and ((below_a_gap and words > 1) or (among_names and words > 5)))

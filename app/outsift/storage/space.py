@@ -39,8 +39,8 @@ def require_room(size: int) -> None:
 def keep_reserve() -> None:
     reserve = _reserve()
     if reserve and not reserve.exists() and not _is_nearly_full(reserve, HEADROOM_MEGABYTES + RESERVE_MEGABYTES):
-        with suppress(OSError):  # random bytes, which no file system can compress
-            reserve.write_bytes(os.urandom(_MEGABYTE) * RESERVE_MEGABYTES)
+        with suppress(OSError):  # random bytes, so that no file system compresses them away
+            reserve.write_bytes(os.urandom(RESERVE_MEGABYTES * _MEGABYTE))
 
 
 @contextmanager

@@ -17,9 +17,9 @@ LONGEST_JUDGED = 1000
 _MOST = 0.9
 _CODE_NAME = re.compile(
     r"(?:^|[\W_])(?:id|uuid|guid|pk|sku|code|ref|isbn|ean|upc|gtin|ssn|naics|sic|geoid)$|^id[\W_]|[\W_]n[or]\.?$"
-    r"|(?:account|order|invoice|serial|phone|part|transaction|customer|row)[\W_]?(?:id|number)$"
+    r"|(?:account|order|invoice|serial|phone|part|transaction|customer|employee|member|card|row)[\W_]?(?:id|number)$"
     r"|(?:^|[\W_])(?:zip[\W_]?[459]?|(?:zip|post|postal|pin)code|postal|plz|postleitzahl|postn(?:umme)?r|cep|zcta5?)$"
-    r"|(?:^|[\W_])fips|邮编|邮政编码|郵便番号|우편번호",
+    r"|(?:^|[\W_])(?:fips|zip[\W_]code)|\wnummer$|邮编|邮政编码|郵便番号|우편번호",
     re.IGNORECASE,
 )
 _PHONE_NAME = re.compile(
@@ -30,9 +30,10 @@ _PHONE_FORM = re.compile(r"\+\d{9,15}$|\+\d+[- (]+\d+[- )]|\(\d+\) ?\d|0\d+[ /]\
 _AMOUNT = r"\D{0,4}\d[\d.,' ]*[^\d\s]{0,6}"
 _BAND = re.compile(
     rf"{_AMOUNT} ?(?:[-–—~]|to|bis|à) ?{_AMOUNT}(?: \D+)?|(?:[<>≤≥]|under|over|less than|more than|up to)\D*\d.*"
-    r"|.*\d\D*(?:\+|(?:or|and) (?:more|less|over|under|above|older))",
+    r"|.*\d\D*(?:\+|(?:or|and) (?:more|less|over|under|above|older|up))|[(\[][-\d.]+, ?[-\d.]+\]|\[[-\d.]+, ?[-\d.]+\)",
     re.IGNORECASE,
 )
+_WITHHELD = re.compile(r":|\([A-Z]\)|\[[a-z]\]")
 _MOST_BANDS = 30
 _MOST_MARKERS = 4
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -109,6 +110,8 @@ def _are_bands(cells: Sequence[str]) -> bool:
 def _are_partly_withheld(cells: Sequence[str], numbers: NDArray[np.float64]) -> bool:
     """Varied numbers, and in place of the others the same few markers, such as `:`, `(D)` or `suppressed`."""
     known = numbers[~np.isnan(numbers)]
+    if len(known) and len(known) + sum(bool(_WITHHELD.fullmatch(cell)) for cell in cells) >= 0.98 * len(cells):
+        return True
     others = Counter(cell for cell, number in zip(cells, numbers, strict=True) if np.isnan(number))
     markers = [count for cell, count in others.most_common(_MOST_MARKERS) if not any(map(str.isdigit, cell))]
     varied = len(np.unique(known)) >= max(3 * len(markers), min(10, len(known) / 2))

@@ -51,7 +51,7 @@ def unit_key(unit: str, of_money: bool) -> str:
     """A unit without its case, spaces, points and plural."""
     if unit == "M" or (of_money and unit.lower() in ("m", "mm", "b", "t")):
         return f"{unit[0].lower()}n"
-    key = unit.casefold().replace(" ", "").replace(".", "")
+    key = unit.casefold().replace(" ", "").replace(".", "").rstrip("$€£")
     return key.removesuffix("s") if len(key) > 2 else key
 
 

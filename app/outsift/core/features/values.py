@@ -33,10 +33,15 @@ _DIGITS = {
 }
 # A bound such as "<0.5" or "100+", and the marks that refer to a footnote.
 _QUALIFIERS = re.compile(r"^(?:[<>]=?|[≤≥~≈]|ca\.|approx\.?)\s*|\s*(?:[*†‡+]+|\[\w{1,2}\]|\([a-zA-Z]\))$")
-_UNIT = r"""(?:[^\W\d]|[°/'"′″‰])(?:[^\W\d]|[°/'.]){0,11}(?:[23]$| [^\W\d]{1,6}\.?$)?"""
+_UNIT = (
+    r"""(?:[^\W\d]|[°/'"′″‰])(?:/100|[^\W\d]|[°/'.]){0,11}"""
+    r"(?:[23]$| of \d+$| (?:[^\W\d]{1,6}[.2]?|[$€£])$)?"
+)
 _TERM = re.compile(rf"([^\d]{{0,6}}?[.,]?\d(?:[\d.,\s]*\d)?(?:\s?{_CURRENCY}(?=/))?)\s?({_UNIT})(?:,? |(?=\d)|$)")
 _CLOCK = re.compile(
-    r"(-)?(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d))?([.,]\d+)? ?(?:([ap])\.?m\.?|h|uhr)?", re.IGNORECASE
+    r"(-)?(?:(\d+)(?: ?d(?:ays?)?,? |\.(?=\d\d:\d\d:)))?(\d+)[:h]([0-5]\d)(?::([0-5]\d))?([.,]\d+)?"
+    r" ?(?:([ap])\.?m\.?|h|uhr|z)?",
+    re.IGNORECASE,
 )
 _HOUR = re.compile(r"^(\d\d?)(?= ?[ap]\.?m\.?$)", re.IGNORECASE)
 _ISO_DURATION = re.compile(r"P(?:(\d+D))?T((?:[\d.]+[HMS])+)")
@@ -62,17 +67,18 @@ _MONTHS = (
 _ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONES |= {"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11}
 _TIME = re.compile(
-    r"(?:(?<=\d)[T:_]|,?\s+(?:at\s+|um\s+|-\s+)?|^)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,:](\d+))?)?\s*(?i:([ap])\.?m\.?|uhr)?"
-    r"\s*((?i:Z|UTC|GMT)|[A-Z]{1,3}T|[A-Z][a-z]+/\w+)?\s*(?:([-+])(\d\d?):?(\d\d)?)?(?:\s+(?:\(.*\)|[A-Z]{3,4}$))?"
+    r"(?:(?<=[\d日])[Tt:_]|,?\s+(?:(?:at|um|à|[-@])\s+)?|^)(\d{1,2})[:h](\d\d)(?::(\d\d)(?:[.,:](\d+))?)?"
+    r"\s*(?i:([ap])\.?m\.?|uhr)?\s*((?i:Z|UTC|GMT)|[A-Z]{1,3}T\b|MSK|[A-Z][a-z]+/\w+)?"
+    r"\s*(?:([-+])(\d\d?):?(\d\d)?)?(?:\s*(?:\(.*\)|\[.*|[A-Z]{3,4}$))?"
 )
-_DOTTED_TIME = re.compile(r"(?<=\d\d)(?: |(?<=-\d\d-\d\d)-)(\d\d?)\.(\d\d)\.(\d\d)")
+_DOTTED_TIME = re.compile(r"(?<=\d\d)(?:[ _]|(?<=-\d\d-\d\d)-)(\d\d?)[-.](\d\d)(?:[-.](\d\d)|$)")
 _EASTERN_TIME = re.compile(
-    r"\s*(?:(上午|午前|오전)|(下午|午後|오후))?\s*(\d\d?)[:時时시] ?(\d\d)[:分분]? ?(\d\d)?[秒초]?$"
+    r"(?=.*[午오時时시])\s*(?:(上午|午前|오전)|(下午|午後|오후))?\s*(\d\d?)[:時时시] ?(\d\d)[:分분]? ?(\d\d)?[秒초]?$"
 )
 _DATE_FILLER = re.compile(
     r"^\s*(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|[(（].[)）]|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:de|of)\b|[年月日년월일]"
 )
-_DATE_PART = re.compile(r"[^-/.,\s]+")
+_DATE_PART = re.compile(r"\d+|[^-/.,\s\d]+")
 _NO_YEAR = re.compile(r"[A-Za-z]{3} +\d\d? ")  # as syslog writes days. The year 2000 stands in, since it has every day.
 _YEAR_LAST = re.compile(r"[\s\[]*(?:\d\d?:[\d:]+(?: ?[APap][Mm])?,? |[A-Za-z]+,? )?(\d\d?)([-/.])\s?(\d\d?)\2\s?\d\d")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -247,7 +253,7 @@ def _days(day_is_first: bool, cell: str) -> float:
 def _spelled_moment(cell: str, day_is_first: bool) -> datetime:
     if len(cell) > 2 * _LONGEST_VALUE:
         raise ValueError("too long for a date")
-    cell = _DOTTED_TIME.sub(r" \1:\2:\3", cell.strip("[]"))
+    cell = _DOTTED_TIME.sub(lambda time: f" {time[1]}:{time[2]}:{time[3] or '00'}", cell.strip("[]"))
     if not cell.isascii():
         cell = _EASTERN_TIME.sub(_western_time, cell)
     time = _TIME.search(cell)

@@ -131,6 +131,18 @@ def imported(content):
     return dataset_id
 
 
+def test_the_edition_changes_with_the_rows_and_their_spelling():
+    dataset_id = imported(b"a;b\n1,250;x\n2,500;y\n")
+    editions = {service.edition(dataset_id)}
+    with writing() as db:
+        service.correct_columns(db, dataset_id, {}, {"a": Spelling.DECIMAL_COMMA})
+    editions.add(service.edition(dataset_id))
+    with writing() as db:
+        service.read_again(db, dataset_id, Layout(header_row=2))
+    importing.run(dataset_id)
+    assert len(editions | {service.edition(dataset_id)}) == 3
+
+
 def test_short_rows_never_share_a_block_with_long_ones():
     texts = ["note"] * 25 + ["long " * 4000] * 5 + ["note"] * 300
     dataset_id = imported(as_zip({f"{n // 100}/{n:03}.txt": text for n, text in enumerate(texts)}))

@@ -1,6 +1,6 @@
 """Reading a ready dataset's rows."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import islice
 from typing import TypeVar
@@ -70,6 +70,13 @@ def search(db: Db, dataset_id: int, text: str, among: Iterable[int], limit: int)
         found += filter(hits.__contains__, batch)
         size *= 16
     return found[:limit]
+
+
+def edition(dataset_id: int) -> Hashable:
+    """Part of the key of anything cached from `load_table`: once its sessions are gone, a dataset may be read anew."""
+    with reading() as db:
+        dataset = ready(db, dataset_id)
+    return dataset.attempt, *(column.get("spelling") for column in dataset.stored_columns)
 
 
 def load_table(dataset_id: int, types: Sequence[ColumnType]) -> Table:

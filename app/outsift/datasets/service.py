@@ -16,14 +16,14 @@ from outsift.core.table import ColumnType
 from outsift.datasets.clearing import clear_upload
 from outsift.datasets.columns import SPELLINGS, Spelling, describe
 from outsift.datasets.models import USES, Chunk, Dataset, Status
-from outsift.datasets.rows import load_columns, load_table, ready, rows_at, search
+from outsift.datasets.rows import edition, load_columns, load_table, ready, rows_at, search
 from outsift.reading.source import MEGABYTE, Layout, Limits
 from outsift.storage.db import Db, find, writing
 from outsift.storage.jobs import Job, enqueue
 from outsift.storage.space import deleting, require_room
 
 # Other features reach the rows through this module too.
-__all__ = ["load_columns", "load_table", "ready", "rows_at", "search"]
+__all__ = ["edition", "load_columns", "load_table", "ready", "rows_at", "search"]
 
 _CHUNK_BYTES = 2 * MEGABYTE
 _SAMPLE_BYTES = MEGABYTE

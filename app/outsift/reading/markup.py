@@ -34,7 +34,8 @@ def _html_tables(markup: str) -> dict[str, Iterable[list[_Cell]]]:
 
     def cell(node: Any) -> _Cell:
         lines = (" ".join(line.split()) for line in node.text().split("\u2028"))
-        return "\n".join(lines).strip(), 0, *(_count(node.attributes.get(span)) or 1 for span in ("rowspan", "colspan"))
+        down, across = (_count(node.attributes.get(span)) or 1 for span in ("rowspan", "colspan"))
+        return "\n".join(lines).strip(), 0, down, across
 
     def rows(table: Any) -> Iterable[list[_Cell]]:
         return ([cell(node) for node in row.iter() if node.tag in ("td", "th")] for row in table.css("tr"))

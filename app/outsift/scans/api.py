@@ -13,6 +13,7 @@ from outsift.scans.models import Scan
 from outsift.scans.overview import load
 from outsift.scans.schemas import DocumentOut, EntryList, OverviewOut, ScanList, ScanOut
 from outsift.storage.db import find, reading, writing
+from outsift.storage.space import deleting
 
 router = APIRouter(prefix="/scans", dependencies=ADMIN)
 
@@ -51,7 +52,7 @@ def rename_scan(scan_id: Id, change: ScanChange) -> ScanOut:
 @router.delete("/{scan_id}", status_code=204)
 def delete_scan(scan_id: Id) -> None:
     """Its decisions go with it. Its verification session stays."""
-    with writing() as db:
+    with deleting() as db:
         service.delete(db, scan_id)
 
 

@@ -19,6 +19,7 @@ from outsift.scans.schemas import Entry
 from outsift.sessions.layout import invite_or_go
 from outsift.sessions.models import Session
 from outsift.storage.db import Db, find, reading, writing
+from outsift.storage.space import deleting
 from outsift.web.templating import redirect, render
 
 router = APIRouter(prefix="/scans", dependencies=ADMIN)
@@ -125,7 +126,7 @@ def rename_scan(request: Request, scan_id: Id, change: Annotated[ScanChange, For
 
 @router.post("/{scan_id}/delete")
 def delete_scan(request: Request, scan_id: Id) -> Response:
-    with writing() as db:
+    with deleting() as db:
         service.delete(db, scan_id)
     return redirect(request, "/")
 

@@ -12,11 +12,13 @@ from outsift.accounts import credentials, service
 from outsift.base.settings import settings
 from outsift.storage.db import writing
 from outsift.storage.schema import migrate
+from outsift.storage.space import keep_reserve
 from outsift.worker.lifetime import end_with_parent
 
 
 def serve(host: str, port: int, processes: int) -> None:
     migrate()
+    keep_reserve()
     _announce(host, port)
     with ExitStack() as stack:
         if processes > 1:  # they add up their metrics in this folder

@@ -14,6 +14,7 @@ from outsift.sessions.questions import quality, queue, review
 from outsift.sessions.questions.models import Question
 from outsift.sessions.schemas import SessionOut
 from outsift.storage.db import Db, find, reading, total, writing
+from outsift.storage.space import deleting
 
 router = APIRouter(prefix="/sessions", dependencies=ADMIN)
 
@@ -64,7 +65,7 @@ def change_session(session_id: Id, changes: SessionChange) -> SessionOut:
 @router.delete("/{session_id}", status_code=204)
 def delete_session(session_id: Id) -> None:
     """Delete the session with all its answers. The dataset stays."""
-    with writing() as db:
+    with deleting() as db:
         service.delete(db, session_id)
 
 

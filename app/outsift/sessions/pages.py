@@ -14,6 +14,7 @@ from outsift.sessions.layout import invite_or_go, render_session
 from outsift.sessions.models import Session
 from outsift.sessions.questions import quality, queue
 from outsift.storage.db import find, reading, writing
+from outsift.storage.space import deleting
 from outsift.web.templating import redirect, render
 
 router = APIRouter(prefix="/sessions", dependencies=ADMIN)
@@ -78,7 +79,7 @@ def keep_looking(request: Request, session_id: Id, wish: Annotated[KeepLooking, 
 
 @router.post("/{session_id}/delete")
 def delete_session(request: Request, session_id: Id) -> Response:
-    with writing() as db:
+    with deleting() as db:
         service.delete(db, session_id)
     return redirect(request, "/")
 

@@ -60,11 +60,12 @@ def compute(found: Reading) -> Outcome:
 
 
 def features_of(session: Session) -> Features:
-    return _features(session.dataset_id, tuple(session.column_types), session.group_column)
+    edition = datasets.edition(session.dataset_id)
+    return _features(session.dataset_id, edition, tuple(session.column_types), session.group_column)
 
 
 @lru_cache(maxsize=3)
-def _features(dataset_id: int, types: tuple[ColumnType, ...], group_column: int | None) -> Features:
+def _features(dataset_id: int, _edition: object, types: tuple[ColumnType, ...], group_column: int | None) -> Features:
     table = datasets.load_table(dataset_id, types)
     return Features(table if group_column is None else table.grouped_by(table.columns[group_column].name))
 

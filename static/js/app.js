@@ -15,7 +15,8 @@ const isPoll = (ctx) => ctx.sourceEvent.type === "every";
 
 // A tab that nobody looks at costs the server nothing, and takes no question from those who are working.
 document.addEventListener("htmx:config:request", (event) => {
-  if (document.hidden && isPoll(event.detail.ctx)) event.preventDefault();
+  const { ctx } = event.detail;
+  if (document.hidden && isPoll(ctx) && !("pollsUnseen" in ctx.sourceElement.dataset)) event.preventDefault();
 });
 
 // A new try clears the last one's message. Polling must not, or a message would vanish unread.
@@ -39,12 +40,18 @@ document.addEventListener("htmx:error", ({ detail: { ctx } }) => {
   if (ctx) showAlert("The server cannot be reached. Check your connection and try again.", true);
 });
 
+function labelOf(button) {
+  const copied = button.cloneNode(true);
+  copied.querySelector("kbd")?.remove();
+  return copied.textContent.trim();
+}
+
 document.addEventListener("htmx:confirm", (event) => {
   event.preventDefault();
   const { ctx, issueRequest, dropRequest } = event.detail;
   const dialog = document.getElementById("confirm");
   dialog.querySelector("p").textContent = ctx.confirm;
-  dialog.querySelector("[value=yes]").textContent = (ctx.request.submitter ?? ctx.sourceElement).textContent.trim();
+  dialog.querySelector("[value=yes]").textContent = labelOf(ctx.request.submitter ?? ctx.sourceElement);
   dialog.returnValue = "";
   dialog.addEventListener("close", () => (dialog.returnValue === "yes" ? issueRequest() : dropRequest()), { once: true });
   dialog.showModal();

@@ -7,7 +7,7 @@
   const update = () => {
     const entered = new FormData(form);
     const named = entered.get("new_annotators").split("\n").filter((name) => name.trim());
-    offer.hidden = entered.getAll("annotators").length + named.length !== 1 || entered.get("votes") === "1";
+    offer.hidden = entered.getAll("annotators").length + named.length !== 1 || entered.get("votes") === "1" || entered.has("crowd");
   };
 
   form.addEventListener("input", update);

@@ -4,11 +4,17 @@ const work = document.getElementById("work");
 const LONGEST_RETRY_MS = 8000;
 const FEWEST_LINES = 2;
 const MOST_LINES = 6;
+const DOUBLE_TAP_MS = 400;
+const DOUBLE_TAP_PX = 40;
+const UNSEEN_POLL_MS = 10000;
+const POINTS_OF_AN_OPTION = [0, 0.25, 0.5, 0.75, 1];
 let failures = 0;
 let retry;
+let unsaved = null;
 let unfoldAll = false;
-let seenAll = false;
+let unseen = [];
 
+const question = () => document.getElementById("question");
 const options = () => [...work.querySelectorAll("#question [name=same]")];
 const none = () => work.querySelector("#question [name=none]");
 const isAnswered = () => work.querySelector("#question input:checked") !== null;
@@ -23,11 +29,38 @@ function note(text) {
   announce(text);
 }
 
-// Ticks
+// A browser may forbid storage, and the page then only forgets.
+function remember(key, value) {
+  try {
+    localStorage.setItem(key, JSON.stringify(value));
+  } catch {}
+}
+
+function recall(key) {
+  try {
+    return JSON.parse(localStorage.getItem(key));
+  } catch {
+    return null;
+  }
+}
+
+// Ticks. Those not yet submitted outlast a reload, and a sign-in that ends.
+
+const draftName = () => `${question().dataset.annotator} ${question().dataset.question}`;
+const boxes = () => [...options(), none()];
+
+function restoreTicks() {
+  const draft = recall("ticks");
+  if (question() && draft?.name === draftName()) for (const box of boxes()) box.checked = draft.keys.includes(box.dataset.key);
+}
 
 work.addEventListener("change", ({ target }) => {
   if (target.checked) for (const box of target === none() ? options() : [none()]) box.checked = false;
-  if (!failures) note("");
+  remember("ticks", { name: draftName(), keys: boxes().filter((box) => box.checked).map((box) => box.dataset.key) });
+  // Half-changed ticks must not be sent by a timer.
+  stopRetrying();
+  if (failures) showAlert("Your answer is not saved yet. Submit it again when your ticks are as you want them.", true);
+  note(failures ? "Not saved. Submit again." : "");
 });
 
 function toggleAll() {
@@ -80,8 +113,12 @@ addEventListener("resize", fold);
 
 // Keys. Each presses the control that names it in data-key.
 
+const shortcuts = document.getElementById("shortcuts");
+shortcuts.checked = recall("shortcuts") ?? true;
+shortcuts.addEventListener("change", () => remember("shortcuts", shortcuts.checked));
+
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || (!shortcuts.checked && event.key !== "Enter")) return;
   // Some layouts need Shift for digits, or have no Latin letters. There, a key goes by its place.
   const byPlace = /^Digit\d$/.test(event.code) || (/^Key/.test(event.code) && /[^ -~]/.test(event.key));
   const typed = (byPlace ? event.code.at(-1) : event.key).toLowerCase();
@@ -100,28 +137,74 @@ document.addEventListener("keydown", (event) => {
   if (!event.repeat) control.click();
 });
 
-// Saving
+// The next question's buttons appear under the finger, where the second half of a double tap would press them.
 
-const isAnswer = (ctx) => ctx.sourceElement.id === "question";
+let lastTap = { timeStamp: -Infinity };
 
-// An option left unticked is a vote against it, so one that was never on the screen must not be.
-function noticeLastOption() {
-  const last = options().at(-1);
-  seenAll ||= last?.getBoundingClientRect().bottom < work.querySelector(".answer-bar")?.getBoundingClientRect().top;
+work.addEventListener("click", (event) => {
+  if (!event.detail || !event.target.closest("button:not(.more)")) return;
+  const distance = Math.hypot(event.clientX - lastTap.clientX, event.clientY - lastTap.clientY);
+  const isSecond = event.timeStamp - lastTap.timeStamp < DOUBLE_TAP_MS && distance < DOUBLE_TAP_PX;
+  if (isSecond) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else lastTap = event;
+}, { capture: true });
+
+// An option left unticked is a vote against it, so every part of it must have been on the screen.
+
+const inSight = () => ({
+  top: Math.max(0, work.querySelector("#question .target").getBoundingClientRect().bottom),
+  bottom: Math.min(innerHeight, work.querySelector(".answer-bar").getBoundingClientRect().top),
+});
+
+// Where a point of an option is now. A point is a share of the option's height, so it outlasts a resize.
+function heightOf({ cells, share }) {
+  const { top, height } = cells.getBoundingClientRect();
+  return top + share * height;
 }
 
-addEventListener("scroll", noticeLastOption, { passive: true });
+function noticeOptions() {
+  if (!unseen.length) return;
+  const { top, bottom } = inSight();
+  unseen = unseen.filter((point) => heightOf(point) < top - 1 || heightOf(point) > bottom + 1);
+}
+
+for (const type of ["scroll", "resize"]) addEventListener(type, noticeOptions, { passive: true });
+
+function showUnseen() {
+  noticeOptions();
+  const first = unseen.find(({ cells }) => !cells.parentElement.querySelector(":checked"));
+  if (!first) return false;
+  note("There were more options. Look, then submit.");
+  // Twice, since the target takes its pinned place only once the page has moved.
+  for (const _ of [1, 2]) {
+    const { top, bottom } = inSight();
+    const whole = first.cells.parentElement.getBoundingClientRect();
+    scrollBy(0, (whole.height <= bottom - top ? whole.top : heightOf(first)) - top);
+  }
+  return true;
+}
+
+// Saving. `unsaved` is the Submit or the Skip that has not reached the server; the latest of them is tried again.
+
+const isSaving = (ctx) => ["question", "skip"].includes(ctx.sourceElement.id);
+
+function stopRetrying() {
+  clearTimeout(retry);
+  unsaved = null;
+}
+
+// A Skip pressed while an answer hangs is dropped by htmx, so it is noted here.
+work.addEventListener("click", ({ target }) => {
+  if (target.closest("#skip")) unsaved = target.closest("#skip");
+}, { capture: true });
 
 work.addEventListener("htmx:config:request", (event) => {
-  if (!isAnswer(event.detail.ctx)) return;
-  clearTimeout(retry);
-  noticeLastOption();
-  if (isAnswered() && seenAll) return;
-  event.preventDefault();
-  if (isAnswered()) note("There were more options. Look, then submit.");
-  else note("Tick the options of the same kind, or “None of these”.");
-  if (!seenAll) scrollTo(0, document.documentElement.scrollHeight);
-  seenAll = true;
+  if (event.detail.ctx.sourceElement.id !== "question") return;
+  if (!isAnswered()) note("Tick the options of the same kind, or “None of these”.");
+  if (!isAnswered() || showUnseen()) event.preventDefault();
+  else unsaved = question();
 });
 
 // Ticks made while an answer is on its way would be lost without a word.
@@ -130,23 +213,51 @@ work.addEventListener("click", (event) => {
 });
 
 work.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
-  const failed = ctx.text === undefined || ctx.response.status >= 500;
-  if (!isAnswer(ctx) || !failed) return;
-  showAlert("Your answer is not saved yet. Your ticks are kept, and saving is tried again by itself.", true);
-  note("Not saved. Trying again…");
-  retry = setTimeout(() => ctx.sourceElement.requestSubmit(), Math.min(1000 * 2 ** failures++, LONGEST_RETRY_MS));
+  if (!isSaving(ctx)) return;
+  clearTimeout(retry);
+  if (ctx.text !== undefined && ctx.response.status < 500) {
+    failures = 0;
+    unsaved = null;
+  } else if (unsaved) {
+    const what = unsaved === question() ? "answer is not saved yet. Your ticks are kept, and saving" : "skip is not saved yet. It";
+    showAlert(`Your ${what} is tried again by itself.`, true);
+    note("Not saved. Trying again…");
+    const again = () => (unsaved === question() ? unsaved.requestSubmit() : unsaved.click());
+    retry = setTimeout(again, Math.min(1000 * 2 ** failures++, LONGEST_RETRY_MS));
+  }
 });
 
 addEventListener("beforeunload", (event) => failures && event.preventDefault());
+
+// The title says when questions have come for someone who is looking elsewhere.
+
+const plainTitle = document.title;
+let wasIdle = false;
+
+function callBack(count) {
+  document.title = count ? `(${count}) Questions waiting · ${plainTitle}` : plainTitle;
+}
+
+setInterval(async () => {
+  const address = work.querySelector("[data-waiting]")?.dataset.waiting;
+  if (!document.hidden || !address) return;
+  const response = await fetch(address, { redirect: "manual" }).catch(() => null);
+  if (response?.ok) callBack(await response.json());
+}, UNSEEN_POLL_MS);
+
+addEventListener("focus", () => callBack(0));
 
 // A new question, or a new reason to wait
 
 function arrive() {
   failures = 0;
-  clearTimeout(retry);
+  stopRetrying();
   fold();
-  seenAll = false;
-  noticeLastOption();
+  const rows = [...work.querySelectorAll("#question .option .cells")];
+  unseen = rows.flatMap((cells) => POINTS_OF_AN_OPTION.map((share) => ({ cells, share })));
+  noticeOptions();
+  callBack(wasIdle && question() && !document.hasFocus() ? "•" : 0);
+  wasIdle = !question();
   if (!document.querySelector("dialog[open]")) focusWork();
   const parts = work.querySelectorAll("[data-announce], #question .target .cells, #idle h2");
   announce([...parts].map((part) => part.textContent.trim().slice(0, 300)).join(" "));
@@ -156,7 +267,9 @@ work.addEventListener("htmx:after:settle", ({ target, detail: { task } }) => {
   if (target !== work) return;
   task.sourceElement.closest("dialog")?.close();
   scrollTo(0, 0);
+  remember("ticks", null);
   arrive();
+  work.querySelector("[data-follow]")?.click();
 });
 
 for (const dialog of document.querySelectorAll("main dialog")) {
@@ -167,4 +280,5 @@ for (const dialog of document.querySelectorAll("main dialog")) {
   });
 }
 
+restoreTicks();
 arrive();

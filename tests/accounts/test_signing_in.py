@@ -142,3 +142,26 @@ def test_deactivation_stops_sign_ins_tokens_and_links_at_once(server, admin, per
     admin.api("PATCH", f"/users/{person.user_id}", {"active": True})
     assert is_signed_in(sign_in(server, person.name)[0])
     assert person.get("/api/v1/tokens").status_code == 401
+
+
+def test_only_the_right_password_shows_that_an_account_is_deactivated(server, admin, person):
+    admin.api("PATCH", f"/users/{person.user_id}", {"active": False})
+    assert "deactivated" in sign_in(server, person.name)[1].text
+    assert "deactivated" not in sign_in(server, person.name, "wrong")[1].text
+
+
+def test_a_first_invitation_leaves_the_token_that_came_with_the_account(person):
+    assert person.get("/api/v1/tokens").status_code == 200
+
+
+def test_a_link_for_a_second_device_works_once_and_sets_no_password(server, person):
+    assert person.browser.post("/account/device").status_code == 409
+    newcomer = server.person()
+    first, _ = join(server, newcomer.invite_url)
+    link = re.search(r"http\S+/join#\w+", first.post("/account/device").text)[0]
+
+    second, _ = join(server, link, password=PASSWORD)
+
+    assert is_signed_in(first) and is_signed_in(second)
+    assert join(server, link)[1].status_code == 404
+    assert not is_signed_in(sign_in(server, newcomer.name)[0])

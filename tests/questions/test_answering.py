@@ -101,6 +101,27 @@ def test_columns_that_the_admin_hid_do_not_reach_annotators(stage):
     )
 
 
+def test_ids_and_ignored_columns_do_not_reach_annotators_when_the_admin_chose_none(server):
+    lines = [f"{row:05},person{row}@example.org,{row + 2} cup electric kettle" for row in range(60)]
+    dataset = server.admin.upload("\n".join(["sku,email,title", *lines]).encode())["id"]
+    server.admin.api("PATCH", f"/datasets/{dataset}", {"types": {"sku": "id", "email": "ignored"}})
+    annotator = server.person()
+    request = {"dataset_id": dataset, "annotators": [annotator.user_id], "votes": 1, "method": "hod"}
+    path = f"/sessions/{server.admin.api('POST', '/sessions', request)['id']}"
+    server.admin.wait(path, "asking")
+
+    asked = annotator.api("POST", f"{path}/next")
+    annotator.api("POST", f"/questions/{asked['id']}/skip")
+    recent = annotator.get(f"{path}/work/recent").text
+    undone = annotator.api("POST", f"/questions/{asked['id']}/undo")
+    whole = annotator.get(f"{path}/work/{asked['id']}/whole?order={asked['options'][0]['row']}").text
+
+    for row in [asked["target"], *asked["options"], undone["target"], *undone["options"]]:
+        assert row["values"] == ["", "", f"{row['row'] + 2} cup electric kettle"]
+    for page in (recent, whole, annotator.post(f"{path}/work/start").text):
+        assert "kettle" in page and "example.org" not in page
+
+
 def test_a_late_answer_counts_while_a_place_is_free(stage):
     people = stage(questions=1)
     question = people.next(people.annotators[0])

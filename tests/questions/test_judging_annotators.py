@@ -40,7 +40,7 @@ def test_someone_who_never_ticks_is_flagged_although_they_agree_on_most_boxes(st
     assert "Careless?" in people.admin.get(f"{people.path}/annotators").text
 
 
-def test_votes_set_aside_reopen_their_questions_and_count_again_where_there_is_room(stage):
+def test_votes_set_aside_reopen_their_questions_and_count_again_in_place_of_their_replacements(stage):
     people = stage(team=4)
     ada, ben, cy, dee = people.annotators
     for annotator in (ada, ben, cy) * 2:
@@ -57,8 +57,8 @@ def test_votes_set_aside_reopen_their_questions_and_count_again_where_there_is_r
     session = people.admin.api("PATCH", theirs, {"set_aside": False})
 
     assert (session["open_questions"], session["answers"]) == (0, 6)
-    counted = [line["counted"] for line in people.export("answers.csv") if line["annotator"] == ada.name]
-    assert counted == ["0"] * 5 + ["1"] * 5
+    assert {line["annotator"] for line in people.export("answers.csv") if line["counted"] == "0"} == {dee.name}
+    assert people.admin.get(f"{people.path}/annotators").text.count("1 answer does not count") == 1
 
 
 def test_a_displaced_answer_takes_the_next_place_that_comes_free(stage):
@@ -72,9 +72,10 @@ def test_a_displaced_answer_takes_the_next_place_that_comes_free(stage):
     set_aside(ada, True)
     people.answer(ben, people.next(ben), [2])
     set_aside(ada, False)
-
-    assert set_aside(ben, True)["open_questions"] == 0
     assert people.tallies()[0].ticks == (1, 0, 0, 0, 0)
+
+    assert set_aside(ada, True)["open_questions"] == 0
+    assert people.tallies()[0].ticks == (0, 1, 0, 0, 0)
 
 
 def test_settling_a_split_vote_replaces_the_majority_and_keeps_the_answers(stage):

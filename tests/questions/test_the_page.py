@@ -38,9 +38,8 @@ def test_rows_are_shown_only_to_the_session_s_annotators_and_only_from_its_quest
     option = question["options"][0]
 
     shown = annotator.get(f"{whole}{option['row']}").text
-    sku, title, _ = option["values"]
-    assert title in shown
-    assert sku not in shown
+    assert option["values"][1] in shown
+    assert f"{option['row']:05}" not in shown
     assert annotator.get(f"{whole}{question['target']['row']}").status_code == 422
     for path in (f"{whole}{option['row']}", f"{people.path}/work", f"{people.path}/work/recent"):
         assert stranger.get(path).status_code == 404

@@ -11,13 +11,12 @@ from outsift.base.errors import NotFound
 from outsift.base.settings import settings
 from outsift.storage.db import Db, now
 
+DEVICE_LINK_MINUTES = 15
+
 UNEXPIRED = or_(Credential.expires_at.is_(None), Credential.expires_at > bindparam("now"))
-_MATCHES = (
-    Credential.digest == bindparam("wanted"),
-    Credential.purpose == bindparam("use"),
-    UNEXPIRED,
-)
-_OWNER = select(User).join(Credential).where(User.active, *_MATCHES)
+_MATCHES = (Credential.digest == bindparam("wanted"), UNEXPIRED)
+_OWNER = select(User).join(Credential).where(User.active, Credential.purpose == bindparam("use"), *_MATCHES)
+_LINKS = (Purpose.LINK, Purpose.DEVICE)
 
 
 def _digest(secret: str) -> str:
@@ -27,12 +26,17 @@ def _digest(secret: str) -> str:
 
 def issue(db: Db, user: User | None, purpose: Purpose, label: str = "") -> str:
     """A new secret. A link replaces the user's earlier one."""
-    days = {Purpose.LINK: settings().link_days, Purpose.SIGN_IN: settings().sign_in_days}.get(purpose)
+    lifetime = {
+        Purpose.LINK: timedelta(days=settings().link_days),
+        Purpose.DEVICE: timedelta(minutes=DEVICE_LINK_MINUTES),
+        Purpose.SIGN_IN: timedelta(days=settings().sign_in_days),
+        Purpose.GUEST: timedelta(days=settings().sign_in_days),
+    }.get(purpose)
     secret, user_id = secrets.token_hex(32), user and user.id
-    if purpose is Purpose.LINK:
+    if purpose in _LINKS:
         revoke(db, Credential.user_id == user_id, Credential.purpose == purpose)
     revoke(db, Credential.expires_at <= now())
-    expires_at = now() + timedelta(days=days) if days else None
+    expires_at = now() + lifetime if lifetime else None
     db.add(Credential(user_id=user_id, purpose=purpose, digest=_digest(secret), label=label, expires_at=expires_at))
     return secret
 
@@ -42,14 +46,10 @@ def owner(db: Db, secret: str, purpose: Purpose) -> User | None:
 
 
 def find_link(db: Db, secret: str, *, lock: bool = False) -> Credential:
-    query = select(Credential).where(*_MATCHES)
-    link = db.scalar(
-        query.with_for_update() if lock else query, {"wanted": _digest(secret), "use": Purpose.LINK, "now": now()}
-    )
+    query = select(Credential).where(Credential.purpose.in_(_LINKS), *_MATCHES)
+    link = db.scalar(query.with_for_update() if lock else query, {"wanted": _digest(secret), "now": now()})
     if link is None:
-        raise NotFound(
-            "This link has been used or has expired. Sign in with your password, or ask an admin for a new link."
-        )
+        raise NotFound("This link has been used or has expired. Sign in, or ask an admin for a new link.")
     return link
 
 
@@ -63,4 +63,4 @@ def revoke_secret(db: Db, secret: str) -> None:
 
 def link_url(base_url: str, secret: str) -> str:
     """The secret goes after the #, which browsers never send, so it reaches no log: ours or a proxy's."""
-    return f"{(settings().base_url or base_url).rstrip('/')}/join#{secret}"
+    return f"{settings().address(base_url)}/join#{secret}"

@@ -4,9 +4,10 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Request, Response
 
 from outsift.accounts import credentials, service, signing_in
-from outsift.accounts.access import ADMIN, COOKIE, PUBLIC, Admin, SignedIn
+from outsift.accounts.access import ADMIN, COOKIE, PUBLIC, Admin, SignedIn, cookie_owner, set_cookie
 from outsift.accounts.api import NewUser, UserChange
 from outsift.accounts.models import Purpose, User
+from outsift.base.errors import Refused
 from outsift.base.fields import Id, Name
 from outsift.base.settings import settings
 from outsift.storage.db import Db, find, reading, writing
@@ -22,17 +23,10 @@ def _address(request: Request) -> str:
     return request.client.host if request.client else ""
 
 
-def _signed_in(request: Request, secret: str, path: str) -> Response:
-    response = redirect(request, path)
-    response.set_cookie(
-        COOKIE,
-        secret,
-        max_age=round(settings().sign_in_days * 86400),
-        path=settings().root_path or "/",
-        httponly=True,
-        samesite="lax",
-        secure=request.url.scheme == "https" or (settings().base_url or "").startswith("https:"),
-    )
+def enter(request: Request, secret: str, path: str) -> Response:
+    """Keep the new sign-in in the browser, and go to one of our own pages."""
+    response = redirect(request, path if _LOCAL_PATH.fullmatch(path) else "/")
+    set_cookie(request, response, COOKIE, secret)
     return response
 
 
@@ -43,16 +37,20 @@ def invitation(request: Request, db: Db, user: User) -> tuple[User, str]:
 
 @router.get("/sign-in", dependencies=PUBLIC)
 def sign_in_page(request: Request, then: Annotated[str, Query(alias="next")] = "/") -> Response:
+    came_from_a_question = then.endswith("/work") and request.headers.get("Referer", "").endswith(then)
+    ended = came_from_a_question or (COOKIE in request.cookies and not cookie_owner(request))
     with reading() as db:
-        return render(request, "accounts/sign_in.html", then=then, has_admin=service.has_admin(db))
+        has_admin = service.has_admin(db)
+    return render(
+        request, "accounts/sign_in.html", then=then, has_admin=has_admin, ended=ended, answering=came_from_a_question
+    )
 
 
 @router.post("/sign-in", dependencies=PUBLIC)
 def sign_in(
     request: Request, name: Annotated[Name, Form()], password: Secret, then: Annotated[str, Form()] = "/"
 ) -> Response:
-    secret = signing_in.with_password(name, password, _address(request))
-    return _signed_in(request, secret, then if _LOCAL_PATH.fullmatch(then) else "/")
+    return enter(request, signing_in.with_password(name, password, _address(request)), then)
 
 
 @router.post("/sign-out", dependencies=PUBLIC)
@@ -72,23 +70,21 @@ def join_page(request: Request) -> Response:
 @router.post("/join/form", dependencies=PUBLIC)
 def join_form(request: Request, secret: Secret = "") -> Response:
     """Opening a link does not use it up, since mail and chat programs open links too."""
-    with reading() as db:
-        owner = signing_in.link_owner(db, secret)
-    return render(
-        request,
-        "accounts/join_form.html",
-        secret=secret,
-        owner=owner,
-        needs_password=signing_in.needs_password(owner),
-        shortest=signing_in.SHORTEST_PASSWORD,
-    )
+    try:
+        with reading() as db:
+            link = signing_in.read_link(db, secret)
+    except Refused:
+        if cookie_owner(request):  # people keep their invitation as the way to the app
+            return redirect(request, "/")
+        raise
+    return render(request, "accounts/join_form.html", secret=secret, link=link, shortest=signing_in.SHORTEST_PASSWORD)
 
 
 @router.post("/join", dependencies=PUBLIC)
 def join(
     request: Request, secret: Secret, name: Annotated[Name | None, Form()] = None, password: Secret = ""
 ) -> Response:
-    return _signed_in(request, signing_in.with_link(secret, name, password), "/")
+    return enter(request, signing_in.with_link(secret, name, password), "/")
 
 
 @router.get("/account")
@@ -102,7 +98,13 @@ def account_page(request: Request, user: SignedIn, changed: bool = False) -> Res
 
 @router.post("/account/password")
 def change_password(request: Request, user: SignedIn, new: Secret, current: Secret = "") -> Response:
-    return _signed_in(request, signing_in.change_password(user, current, new, _address(request)), "/account?changed=1")
+    return enter(request, signing_in.change_password(user, current, new, _address(request)), "/account?changed=1")
+
+
+@router.post("/account/device")
+def add_device(request: Request, user: SignedIn) -> Response:
+    link = credentials.link_url(str(request.base_url), signing_in.device_link(user))
+    return render(request, "accounts/device.html", link=link, minutes=credentials.DEVICE_LINK_MINUTES)
 
 
 @router.post("/account/tokens")

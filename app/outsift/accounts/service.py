@@ -1,5 +1,6 @@
 """Adding people, and changing what they may do."""
 
+import uuid
 from collections.abc import Sequence
 
 from sqlalchemy import select
@@ -26,16 +27,32 @@ def add_user(db: Db, name: str, role: Role, *, simulated: bool = False) -> User:
     return user
 
 
+def add_guest(db: Db, name: str) -> User:
+    """A guest never signs in by name, so theirs need not be unique, and is kept from no one else."""
+    user = User(name=name, folded_name=f"{name_key(name)}\t{uuid.uuid4().hex}", role=Role.ANNOTATOR, guest=True)
+    db.add(user)
+    db.flush()
+    return user
+
+
 def people(db: Db) -> Sequence[User]:
-    return db.scalars(select(User).where(~User.simulated).order_by(User.active.desc(), User.folded_name)).all()
+    listed = select(User).where(~User.simulated, ~User.guest)
+    return db.scalars(listed.order_by(User.active.desc(), User.folded_name)).all()
+
+
+def person(db: Db, user_id: int) -> User:
+    """Someone who can be given a link, a role or a session."""
+    user = find(db, User, user_id)
+    if user.guest:
+        raise Conflict(f"{user.name} came with a crowd, and can take part only through that session's link.")
+    return user
 
 
 def without_a_way_in(db: Db, users: Sequence[User]) -> list[User]:
-    """Those who need an invitation: they have no password, and no sign-in, token or link that still works."""
+    """Those who need an invitation: no password or provider, and no sign-in, token or link that still works."""
     reachable = set(db.scalars(select(Credential.user_id).where(credentials.UNEXPIRED), {"now": now()}))
-    return [
-        user for user in users if user.active and not (user.simulated or user.password_hash or user.id in reachable)
-    ]
+    invitable = (user for user in users if user.active and not (user.simulated or user.guest))
+    return [user for user in invitable if not (user.can_sign_in_again or user.id in reachable)]
 
 
 def has_admin(db: Db) -> bool:
@@ -49,7 +66,7 @@ def setup_link(db: Db) -> str | None:
 
 def new_link(db: Db, user_id: int) -> str:
     """The secret of a link that signs this person in and lets them choose a password."""
-    user = find(db, User, user_id)
+    user = person(db, user_id)
     if not user.active or user.simulated:
         raise Conflict(f"{user.name} is {'simulated' if user.simulated else 'deactivated'}, so cannot sign in.")
     return credentials.issue(db, user, Purpose.LINK)
@@ -60,7 +77,7 @@ def change_user(db: Db, admin: User, user_id: int, *, active: bool | None, role:
     admins = db.scalars(select(User.id).where(User.role == Role.ADMIN, User.active).order_by(User.id).with_for_update())
     if user_id == admin.id or admin.id not in admins.all():
         raise Conflict("Only another admin can change your own access.")
-    user = find(db, User, user_id)
+    user = person(db, user_id)
     user.role = role or user.role
     if active is not None:
         user.active = active

@@ -4,6 +4,7 @@ These functions open their own transactions, because hashing a password is too s
 """
 
 import threading
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
 
@@ -13,7 +14,8 @@ from sqlalchemy import delete, func, select
 
 from outsift.accounts import credentials, service
 from outsift.accounts.models import Credential, Purpose, Role, SignInAttempt, User
-from outsift.base.errors import Conflict, Refused, Throttled
+from outsift.base.errors import Conflict, Forbidden, Refused, Throttled
+from outsift.base.settings import settings
 from outsift.core.features.words import name_key
 from outsift.storage.db import Db, find, now, reading, writing
 
@@ -26,51 +28,90 @@ _hasher = PasswordHasher()
 _hashing = threading.Semaphore(2)  # each hash takes 64 MB
 
 
+@dataclass(frozen=True)
+class Link:
+    """What a one-time link does."""
+
+    owner: User | None
+    """Whom it signs in; nobody if it creates the first admin."""
+    adds_device: bool
+
+    @property
+    def takes_password(self) -> bool:
+        return not self.adds_device and (self.owner.may_choose_password if self.owner else settings().password_sign_in)
+
+    @property
+    def resets(self) -> bool:
+        return self.takes_password and self.owner is not None and self.owner.has_password
+
+    @property
+    def needs_password(self) -> bool:
+        """A new annotator may go without one. A reset must replace the old one, which someone else may know."""
+        return self.resets or (self.takes_password and (self.owner is None or self.owner.is_admin))
+
+
+def admit(db: Db, user: User) -> str:
+    """Call this only once they have proved who they are, as the refusal says that the account exists."""
+    if not user.active:
+        raise Forbidden("Your account has been deactivated. An admin can reactivate it.")
+    return credentials.issue(db, user, Purpose.SIGN_IN)
+
+
 def with_password(name: str, password: str, address: str) -> str:
-    user = _verify(name, password, address)
+    if not settings().password_sign_in:
+        raise Forbidden("Signing in with a password is switched off here.")
+    user = _verify(name, password, address, "That name and password do not match.")
     with writing() as db:
-        return credentials.issue(db, user, Purpose.SIGN_IN)
+        return admit(db, user)
 
 
-def link_owner(db: Db, secret: str, *, lock: bool = False) -> User | None:
-    """Whom a link signs in; nobody if it creates the first admin."""
+def read_link(db: Db, secret: str, *, lock: bool = False) -> Link:
     link = credentials.find_link(db, secret, lock=lock)
     if link.user_id is None and service.has_admin(db):
         raise Conflict("Outsift already has an admin. Sign in, or ask them for a link.")
-    return find(db, User, link.user_id) if link.user_id else None
-
-
-def needs_password(user: User | None) -> bool:
-    """A new annotator may go without one. A reset must replace the old one, which someone else may know."""
-    return user is None or user.is_admin or user.password_hash is not None
+    return Link(find(db, User, link.user_id) if link.user_id else None, link.purpose is Purpose.DEVICE)
 
 
 def with_link(secret: str, name: str | None, password: str) -> str:
     with reading() as db:
-        required = needs_password(link_owner(db, secret))
-    password_hash = _hash(password) if password or required else None
+        link = read_link(db, secret)
+    password_hash = _hash(password) if link.needs_password or (password and link.takes_password) else None
     with writing() as db:
-        user = link_owner(db, secret, lock=True)
+        user = read_link(db, secret, lock=True).owner
         if user is None:
             if name is None:
                 raise Refused("Give your name.")
             user = service.add_user(db, name, Role.ADMIN)
         credentials.revoke_secret(db, secret)
+        if link.adds_device:
+            return admit(db, user)
+        if link.resets:  # whoever knew the old password could have made a token with it
+            credentials.revoke(db, Credential.user_id == user.id, Credential.purpose == Purpose.TOKEN)
         return _start_afresh(db, user, password_hash)
 
 
+def device_link(user: User) -> str:
+    if user.can_sign_in_again:
+        raise Conflict("You need no link: sign in on the other device as you did on this one.")
+    with writing() as db:
+        return credentials.issue(db, user, Purpose.DEVICE)
+
+
 def change_password(user: User, current: str, new: str, address: str) -> str:
+    if not user.may_choose_password:
+        raise Forbidden("Your account does not use a password.")
     if user.password_hash:
-        _verify(user.name, current, address)
+        _verify(user.name, current, address, "That is not your current password.")
     password_hash = _hash(new)
     with writing() as db:
         return _start_afresh(db, find(db, User, user.id), password_hash)
 
 
 def _start_afresh(db: Db, user: User, password_hash: str | None) -> str:
-    user.password_hash = password_hash
-    credentials.revoke(db, Credential.user_id == user.id, Credential.purpose == Purpose.SIGN_IN)
-    return credentials.issue(db, user, Purpose.SIGN_IN)
+    user.password_hash = password_hash or user.password_hash
+    credentials.revoke(db, Credential.user_id == user.id, Credential.purpose.in_((Purpose.SIGN_IN, Purpose.DEVICE)))
+    db.execute(delete(SignInAttempt).filter_by(folded_name=user.folded_name))
+    return admit(db, user)
 
 
 def _hash(password: str) -> str:
@@ -86,7 +127,7 @@ def _decoy() -> str:
     return _hasher.hash("")
 
 
-def _verify(name: str, password: str, address: str) -> User:
+def _verify(name: str, password: str, address: str, if_wrong: str) -> User:
     same_name, same_address = SignInAttempt.folded_name == name_key(name), SignInAttempt.address == address
     # The attempt is stored before it is checked, so that many sent at once all count.
     with writing() as db:
@@ -102,8 +143,8 @@ def _verify(name: str, password: str, address: str) -> User:
             _hasher.verify((user and user.password_hash) or _decoy(), password)
     except VerificationError:
         user = None
-    if user is None or not user.password_hash or not user.active:
-        raise Refused("That name and password do not match.")
+    if user is None or not user.password_hash:
+        raise Refused(if_wrong)
     with writing() as db:
         db.execute(delete(SignInAttempt).where(same_name, same_address))
     return user

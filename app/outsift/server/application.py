@@ -6,10 +6,15 @@ from fastapi import FastAPI
 
 from outsift.accounts import api as accounts_api
 from outsift.accounts import pages as accounts_pages
+from outsift.accounts.provider import pages as provider_pages
 from outsift.base.logs import configure_logs
 from outsift.base.resources import resource_folder
+from outsift.crowd import api as crowd_api
+from outsift.crowd import pages as crowd_pages
 from outsift.datasets import api as datasets_api
 from outsift.datasets import pages as datasets_pages
+from outsift.notifications import api as notifications_api
+from outsift.notifications import pages as notifications_pages
 from outsift.samples import pages as samples_pages
 from outsift.scans import api as scans_api
 from outsift.scans import pages as scans_pages
@@ -26,7 +31,7 @@ from outsift.sessions.results import pages as results_pages
 from outsift.web.errors import Problem, handle_errors
 from outsift.web.static import CachedFiles, CompressPages
 
-API = [accounts_api, datasets_api, sessions_api, questions_api, results_api, scans_api]
+API = [accounts_api, datasets_api, sessions_api, questions_api, results_api, scans_api, crowd_api, notifications_api]
 PAGES = [
     home_pages,
     accounts_pages,
@@ -37,6 +42,9 @@ PAGES = [
     results_pages,
     scans_pages,
     samples_pages,
+    provider_pages,
+    crowd_pages,
+    notifications_pages,
 ]
 
 

@@ -3,6 +3,7 @@ from sqlalchemy import select
 
 from outsift.accounts.access import SignedIn
 from outsift.base.fields import Page
+from outsift.crowd import service as crowd
 from outsift.datasets.models import Dataset
 from outsift.scans.models import Scan
 from outsift.sessions.models import Session, Status
@@ -27,10 +28,11 @@ def home(request: Request, user: SignedIn, sessions_page: Page = 1, scans_page: 
         return render(
             request,
             "home/admin.html",
-            assignments=[found for found in assignments if _can_answer(found)],
+            assignments=[found for found in assignments if found.free],
             counted_up_to=queue.COUNTED_UP_TO,
             sessions=list(zip(listed, queue.statuses(db, listed), strict=True)),
             scans=db.scalars(scans.offset((scans_page - 1) * PAGE_SIZE).limit(PAGE_SIZE)).all(),
+            failed_workers=crowd.set_aside_counts(db, [session.id for session in listed]),
             session_count=total(db, sessions),
             scan_count=total(db, scans),
             unused=db.scalars(select(Dataset).filter_by(in_use=False).order_by(Dataset.id.desc()).limit(3)).all(),
@@ -40,9 +42,5 @@ def home(request: Request, user: SignedIn, sessions_page: Page = 1, scans_page: 
         )
 
 
-def _can_answer(assignment: queue.Assignment) -> bool:
-    return assignment.waiting > 0 and not assignment.session.paused
-
-
 def _urgency(assignment: queue.Assignment) -> tuple[bool, bool]:
-    return not _can_answer(assignment), assignment.session.status is Status.DONE
+    return not assignment.free, assignment.session.status is Status.DONE

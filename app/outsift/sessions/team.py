@@ -1,6 +1,7 @@
 """Who annotates a session."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from sqlalchemy import select
 from sqlalchemy.orm import contains_eager
@@ -8,11 +9,12 @@ from sqlalchemy.orm import contains_eager
 from outsift.accounts import service as accounts
 from outsift.accounts.models import Role, User
 from outsift.base.errors import NotFound, Refused
+from outsift.base.settings import settings
 from outsift.sessions.forms import Team
 from outsift.sessions.models import Member, Session
 from outsift.sessions.questions import queue, review
 from outsift.sessions.stepping import prompt_simulated_annotators
-from outsift.storage.db import Db, find
+from outsift.storage.db import Db, find, now
 
 
 def members(db: Db, session_id: int) -> Sequence[Member]:
@@ -28,12 +30,14 @@ def uninvited(db: Db, session_id: int) -> list[User]:
 
 def add(db: Db, session_id: int, team: Team) -> None:
     session = find(db, Session, session_id, lock=True)
-    users = [find(db, User, user_id) for user_id in team.annotators]
+    users = [accounts.person(db, user_id) for user_id in team.annotators]
     users += [accounts.named(db, name) or accounts.add_user(db, name, Role.ANNOTATOR) for name in team.new_annotators]
     for user in users:
         if not user.active:
             raise Refused(f"{user.name} is deactivated, so cannot annotate.")
         db.merge(Member(session_id=session_id, user_id=user.id, removed=False))
+    if team.crowd and not queue.recruits(session):  # until the admin makes the link, which has its own expiry
+        session.recruiting_until = now() + timedelta(days=settings().link_days)
     prompt_simulated_annotators(db, session)
 
 
@@ -42,7 +46,7 @@ def remove(db: Db, session_id: int, user_id: int) -> None:
     session, member = _locked(db, session_id, user_id)
     before = queue.team_size(db, session_id)
     member.removed, member.held_until = True, None
-    if queue.team_size(db, session_id) < before:
+    if queue.team_size(db, session_id) < before and not find(db, User, user_id).guest:
         check_size(db, session)
 
 
@@ -53,6 +57,8 @@ def set_aside(db: Db, session_id: int, user_id: int, aside: bool) -> None:
 
 
 def check_size(db: Db, session: Session) -> None:
+    if queue.recruits(session):
+        return
     size = queue.team_size(db, session.id)
     if not size:
         raise Refused("A session needs at least one annotator.")

@@ -31,7 +31,7 @@ templates = Environment(
     lstrip_blocks=True,
 )
 templates.filters |= FILTERS
-templates.globals |= {"asset": asset, "ui": templates.get_template("components.html").module}
+templates.globals |= {"asset": asset, "installation": settings, "ui": templates.get_template("components.html").module}
 
 
 def render(request: Request, template: str, /, status: int = 200, **context: Any) -> HTMLResponse:
@@ -42,8 +42,12 @@ def render(request: Request, template: str, /, status: int = 200, **context: Any
 
 
 def redirect(request: Request, path: str) -> Response:
-    """Send the browser to another page, whether htmx or a plain form asked."""
-    url = settings().root_path + path
+    """Send the browser to another of our pages."""
+    return leave(request, settings().root_path + path)
+
+
+def leave(request: Request, url: str) -> Response:
+    """Send the browser to any address, whether htmx or a plain form asked."""
     if "HX-Request" in request.headers:
         return Response(status_code=204, headers={"HX-Redirect": url})
     return RedirectResponse(url, 303)

@@ -1,5 +1,3 @@
-from itertools import product
-
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
@@ -36,9 +34,11 @@ def _json(reply: BaseModel) -> Response:
 
 def _shown(db: Db, handed: service.Handed) -> QuestionOut:
     cells = datasets.rows_at(db, handed.session.dataset_id, [handed.target, *handed.options])
-    for values, hidden in product(cells.values(), handed.session.hidden_columns):
-        values[hidden] = ""
-    target, *options = (Row(row=row, values=cells[row]) for row in (handed.target, *handed.options))
+    shown = set(handed.session.shown_columns)
+    target, *options = (
+        Row(row=row, values=[cell if column in shown else "" for column, cell in enumerate(cells[row])])
+        for row in (handed.target, *handed.options)
+    )
     return QuestionOut(id=handed.id, meaning=handed.session.meaning, target=target, options=options)
 
 

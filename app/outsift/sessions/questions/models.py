@@ -1,7 +1,8 @@
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index
+from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from outsift.sessions.models import session_key
@@ -55,7 +56,12 @@ def question_key() -> Mapped[int]:
 
 class Answer(Base):
     __tablename__ = "answers"
-    __table_args__ = (Index(None, "session_id", "annotator_id", "at"),)
+    __table_args__ = (
+        Index(None, "session_id", "annotator_id", "at"),
+        Index(
+            None, "session_id", "annotator_id", sqlite_where=text("counted = 0"), postgresql_where=text("NOT counted")
+        ),
+    )
 
     question_id: Mapped[int] = question_key()
     annotator_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
@@ -63,9 +69,11 @@ class Answer(Base):
     same: Mapped[list[int]]
     """The rows ticked."""
     counted: Mapped[bool] = mapped_column(default=True)
-    """False while its annotator is set aside, and after that if someone else has taken its place."""
+    """False while its annotator is set aside, or if its question has all its votes from earlier answers."""
     seconds: Mapped[float | None]
     at: Mapped[datetime] = mapped_column(default=now)
+    earlier: Mapped[list[dict[str, Any]] | None] = mapped_column(JSON(none_as_null=True))
+    """The `same` and `at` that each change replaced, oldest first, for Undo."""
 
 
 class Skip(Base):
@@ -74,6 +82,8 @@ class Skip(Base):
     question_id: Mapped[int] = question_key()
     annotator_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
     session_id: Mapped[int] = session_key(index=True)
+    at: Mapped[datetime | None] = mapped_column(default=now)
+    """None where the time was not recorded. Undo passes such a skip over."""
 
 
 class PairLabel(Base):

@@ -1,181 +1,190 @@
 """The annotator's page. Each action replies with what comes next: a question, or the reason that there is none."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request, Response
-from sqlalchemy import func, select
+from fastapi import APIRouter, Depends, Form, Query, Request, Response
 
 from outsift.accounts.access import SignedIn
-from outsift.accounts.models import User
 from outsift.base.errors import Conflict, NotFound, Refused
 from outsift.base.fields import Id
-from outsift.base.settings import settings
 from outsift.datasets import service as datasets
 from outsift.sessions.models import Session, Status
-from outsift.sessions.questions import display, queue, service
-from outsift.sessions.questions.examples import EXAMPLES
-from outsift.sessions.questions.models import Answer, Question
+from outsift.sessions.questions import display, history, queue, service, views
+from outsift.sessions.questions.desk import Desk, Undoable
+from outsift.sessions.questions.views import AtDesk, View, show
 from outsift.storage.db import Db, find, reading, writing
-from outsift.web.templating import render
 
-router = APIRouter(prefix="/sessions/{session_id}/work")
+RECENT = 10
 
-View = dict[str, Any]
-"""A template's name, under "view", and what it needs."""
-
-
-def shown_columns(session: Session) -> list[display.Shown]:
-    columns = session.columns
-    return [display.Shown(position, columns[position]) for position in session.shown_columns]
+answering = APIRouter()
+"""What anyone at a desk can do. The crowd's pages include it too."""
+_revising = APIRouter()
 
 
-def _question_view(db: Db, user: User, session: Session, handed: service.Handed) -> View:
-    target, *options = datasets.rows_at(db, session.dataset_id, [handed.target, *handed.options]).values()
-    mine = select(func.count()).select_from(Answer).filter_by(session_id=session.id, annotator_id=user.id)
-    return {
-        "view": "questions/question.html",
-        "handed": handed,
-        "comparison": display.compare(shown_columns(session), target, options),
-        "changing": False,
-        "answered": db.scalar(mine),
-        "waiting": queue.waiting(db, user, session.id),
-        "counted_up_to": queue.COUNTED_UP_TO,
-    }
+def _reply(request: Request, desk: Desk, act: Callable[[], View | None]) -> Response:
+    """With no view, the page is left as it is. A session can end for someone at any moment."""
+    try:
+        view = act()
+    except NotFound:
+        with reading() as db:
+            if (ending := desk.ending(db)) is None:
+                raise
+        view = views.of_ending(ending)
+    return show(request, desk, view) if view else Response(status_code=204)
 
 
-def _view(user: User, session_id: int, handed: service.Handed | None, previous: int = 0, note: str = "") -> View:
-    """`previous` is the question that Undo goes back to; by default, the one last answered."""
-    with reading() as db:
-        session = find(db, Session, session_id)
-        if not previous and session.status is not Status.DONE:  # a stray key must not reopen what ended long ago
-            previous = next((answered.id for answered in service.recent_answers(db, user, session_id, 1)), 0)
-        shared = {"session": session, "previous": previous, "note": note}
-        if handed:
-            return shared | _question_view(db, user, session, handed)
-        idle = queue.why_idle(queue.status(db, session))
-        return shared | {"view": "questions/idle.html", "idle": idle}
-
-
-def _render(request: Request, view: View, template: str | None = None) -> Response:
-    here = f"{settings().root_path}/sessions/{view['session'].id}/work"
-    return render(request, template or view["view"], here=here, examples=EXAMPLES, **view)
-
-
-def _next(user: User, session_id: int) -> service.Handed | None:
-    with writing() as db:
-        return service.next_question(db, user, session_id)
-
-
-def _move_on(request: Request, user: User, session_id: int, question_id: int, act: Callable[[Db], object]) -> Response:
+def _move_on(desk: Desk, act: Callable[[Db], Undoable | None]) -> View:
     """Answer or skip, and take the next question in the same transaction."""
     try:
         with writing() as db:
-            act(db)
-            handed = service.next_question(db, user, session_id)
+            undoable = act(db)
+            handed = desk.take(db)
     except Conflict as conflict:
-        view = _view(user, session_id, _next(user, session_id), note=f"Not counted. {conflict}")
-    else:
-        view = _view(user, session_id, handed, previous=question_id)
-    return _render(request, view)
+        return views.of_next(desk, f"Not counted. {conflict}")
+    return views.of(desk, handed, undoable)
 
 
-@router.get("")
-def work_page(request: Request, user: SignedIn, session_id: Id) -> Response:
+@answering.get("")
+def work_page(request: Request, desk: AtDesk) -> Response:
     with reading() as db:
-        ready = service.membership(db, user, session_id).read_guidelines
-        session = find(db, Session, session_id)
-    if ready or session.status is Status.DONE:
-        view = _view(user, session_id, _next(user, session_id))
+        ending = desk.ending(db)
+        ready = ending or service.membership(db, desk.user, desk.session_id).read_guidelines
+        session = find(db, Session, desk.session_id)
+    if ending:
+        view = views.of_ending(ending)
+    elif ready or session.status is Status.DONE:
+        view = views.of_next(desk)
     else:
-        view = {"view": "questions/welcome.html", "session": session}
-    return _render(request, view, "questions/work.html")
+        view = {"view": "questions/welcome.html"}
+    return show(request, desk, view | {"session": session}, "questions/work.html")
 
 
-@router.post("/start")
-def start(request: Request, user: SignedIn, session_id: Id) -> Response:
-    with writing() as db:
-        handed = service.next_question(db, user, session_id)
-        service.membership(db, user, session_id).read_guidelines = True
-    return _render(request, _view(user, session_id, handed))
+@answering.post("/start")
+def start(request: Request, desk: AtDesk) -> Response:
+    def act() -> View:
+        with writing() as db:
+            find(db, Session, desk.session_id, lock=True)
+            service.membership(db, desk.user, desk.session_id).read_guidelines = True
+            handed = desk.take(db)
+        return views.of(desk, handed)
+
+    return _reply(request, desk, act)
 
 
-@router.post("/next")
-def next_question(
-    request: Request,
-    user: SignedIn,
-    session_id: Id,
-    idle: Annotated[queue.Idle | None, Form()] = None,
-    previous: Annotated[Id, Form()] = 0,
-) -> Response:
+@answering.post("/next")
+def next_question(request: Request, desk: AtDesk, idle: Annotated[queue.Idle | None, Form()] = None) -> Response:
     """A waiting page sends the reason that it shows, and is left alone while that holds."""
-    view = _view(user, session_id, _next(user, session_id), previous)
-    return Response(status_code=204) if idle and view.get("idle") is idle else _render(request, view)
+
+    def act() -> View | None:
+        handed = views.take(desk)
+        if idle and not handed:
+            with reading() as db:
+                if desk.why_idle(db, find(db, Session, desk.session_id)) is idle:
+                    return None
+        return views.of(desk, handed)
+
+    return _reply(request, desk, act)
 
 
-@router.post("/{question_id}/answer")
+@answering.get("/waiting")
+def count_waiting(desk: AtDesk) -> int:
+    """For the title of a tab that nobody looks at, which must hold no place."""
+    with reading() as db:
+        return sum(assignment.free for assignment in queue.assignments(db, desk.user, desk.session_id))
+
+
+@answering.get("/guidelines")
+def guidelines(request: Request, desk: AtDesk) -> Response:
+    with reading() as db:
+        service.membership(db, desk.user, desk.session_id)
+        session = find(db, Session, desk.session_id)
+    return show(request, desk, {"view": "questions/guidelines.html", "session": session, "id": "again"})
+
+
+@answering.post("/{question_id}/answer")
 def answer(
     request: Request,
-    user: SignedIn,
-    session_id: Id,
+    desk: AtDesk,
     question_id: Id,
     same: Annotated[list[Id], Form(default_factory=list)],
     none: Annotated[bool, Form()] = False,
 ) -> Response:
     if none == bool(same):
         raise Refused("Tick either the options of the same kind, or “None of these”.")
-    return _move_on(request, user, session_id, question_id, lambda db: service.answer(db, user, question_id, same))
+    return _reply(request, desk, lambda: _move_on(desk, lambda db: desk.answer(db, question_id, same)))
 
 
-@router.post("/{question_id}/skip")
-def skip(request: Request, user: SignedIn, session_id: Id, question_id: Id) -> Response:
-    return _move_on(request, user, session_id, question_id, lambda db: service.skip(db, user, question_id))
+@answering.post("/{question_id}/skip")
+def skip(request: Request, desk: AtDesk, question_id: Id) -> Response:
+    return _reply(request, desk, lambda: _move_on(desk, lambda db: desk.skip(db, question_id)))
 
 
-@router.post("/{question_id}/undo")
-def undo(request: Request, user: SignedIn, session_id: Id, question_id: Id) -> Response:
-    with writing() as db:
-        handed = service.undo(db, user, question_id)
-    return _render(request, _view(user, handed.session.id, handed, note="Taken back. Answer it again, or skip it."))
-
-
-@router.get("/recent")
-def recent_answers(request: Request, user: SignedIn, session_id: Id) -> Response:
+@answering.get("/{question_id}/whole")
+def whole_rows(request: Request, desk: AtDesk, question_id: Id, order: Annotated[list[Id], Query()]) -> Response:
     with reading() as db:
-        answered = service.recent_answers(db, user, session_id)
-        session = find(db, Session, session_id)
-        columns = shown_columns(session)
-        rows = datasets.rows_at(
-            db, session.dataset_id, [row for seen in answered for row in (seen.target, seen.options[0])]
-        )
+        seen = desk.seen(db, question_id)
+        service.checked_ticks(seen, order)
+        rows = list(datasets.rows_at(db, seen.session.dataset_id, [seen.target, *order]).values())
+        columns = views.shown_columns(seen.session)
+    return show(request, desk, {"view": "questions/whole.html", "columns": columns, "rows": rows})
+
+
+@_revising.post("/{question_id}/undo")
+def undo(request: Request, desk: AtDesk, question_id: Id, changes: Id = 0, reopen: bool = False) -> Response:
+    """The page sends `reopen` once it has warned that the session is finished."""
+
+    def act() -> View:
+        with writing() as db:
+            if not reopen and find(db, Session, desk.session_id, lock=True).status is Status.DONE:
+                service.membership(db, desk.user, desk.session_id)
+                handed = None
+            elif changes:
+                handed = service.undo_change(db, desk.user, question_id, changes)
+            else:
+                handed = service.undo(db, desk.user, question_id)
+        if handed is None:
+            return views.of(desk, None, note="Nothing was taken back, as the session has just finished.")
+        if changes:
+            return views.of(desk, handed, note="Your earlier ticks count again.") | {"changing": True}
+        return views.of(desk, handed, note="Taken back. Answer it again, or skip it.")
+
+    return _reply(request, desk, act)
+
+
+def _recent(db: Db, desk: Desk) -> tuple[Session, list[history.Done]]:
+    service.membership(db, desk.user, desk.session_id)
+    session = find(db, Session, desk.session_id)
+    return session, history.latest(db, desk.user, session, RECENT)
+
+
+@_revising.get("/recent")
+def recent_answers(request: Request, desk: AtDesk) -> Response:
+    with reading() as db:
+        session, recent = _recent(db, desk)
+        columns = views.shown_columns(session)
+        wanted = [row for done in recent for row in (done.handed.target, done.handed.options[0])]
+        rows = datasets.rows_at(db, session.dataset_id, wanted)
     summaries = {row: display.summary(columns, cells) for row, cells in rows.items()}
-    return _render(
-        request, {"view": "questions/recent.html", "session": session, "answers": answered, "summaries": summaries}
-    )
+    view = {"recent": recent, "summaries": summaries, "finished": session.status is Status.DONE}
+    return show(request, desk, view, "questions/recent.html")
 
 
-@router.get("/{question_id}")
-def change_answer(request: Request, user: SignedIn, session_id: Id, question_id: Id) -> Response:
+@_revising.get("/{question_id}")
+def change_answer(request: Request, desk: AtDesk, question_id: Id) -> Response:
     """The earlier answer stands until another is submitted."""
     with reading() as db:
-        handed = next(
-            (found for found in service.recent_answers(db, user, session_id) if found.id == question_id), None
-        )
-    if handed is None:
+        changeable = {done.handed.id: done for done in _recent(db, desk)[1] if done.reversible and not done.skipped}
+    if question_id not in changeable:
         raise Conflict("That answer can no longer be changed.")
-    view = _view(user, session_id, handed, note="You are changing an earlier answer.")
-    return _render(request, view | {"changing": True, "previous": 0})
+    view = views.of(desk, changeable[question_id].handed, note="You are changing an earlier answer.")
+    return show(request, desk, view | {"changing": True, "undoable": None})
 
 
-@router.get("/{question_id}/whole")
-def whole_rows(
-    request: Request, user: SignedIn, session_id: Id, question_id: Id, order: Annotated[list[Id], Query()]
-) -> Response:
-    with reading() as db:
-        service.membership(db, user, session_id)
-        session, question = find(db, Session, session_id), find(db, Question, question_id)
-        if question.session_id != session_id:
-            raise NotFound(f"This session has no question {question_id}.")
-        service.checked_ticks(question, order)
-        rows = list(datasets.rows_at(db, session.dataset_id, [question.target, *order]).values())
-        return render(request, "questions/whole.html", columns=shown_columns(session), rows=rows)
+async def _sit(request: Request, user: SignedIn, session_id: Id) -> None:
+    request.state.desk = Desk(user, session_id, f"/sessions/{session_id}/work")
+
+
+router = APIRouter(dependencies=[Depends(_sit)])
+for _part in (answering, _revising):
+    router.include_router(_part, prefix="/sessions/{session_id}/work")

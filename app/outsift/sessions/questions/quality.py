@@ -27,6 +27,7 @@ class Record:
     """One annotator's work in one session."""
 
     answers: int = 0
+    uncounted: int = 0
     times: list[float] = field(default_factory=list)
     agreements: int = 0
     comparisons: int = 0
@@ -59,8 +60,11 @@ class Record:
 def records(db: Db, session_id: int) -> dict[int, Record]:
     """By annotator id, for everyone who is or was on the team."""
     given = select(func.count()).where(Answer.session_id == session_id, Answer.annotator_id == Member.user_id)
-    counts = db.execute(select(Member.user_id, given.scalar_subquery()).filter_by(session_id=session_id))
-    team = {user_id: Record(answers) for user_id, answers in counts}
+    counts = select(Member.user_id, given.scalar_subquery(), given.where(~Answer.counted).scalar_subquery())
+    team = {
+        user_id: Record(answers, uncounted)
+        for user_id, answers, uncounted in db.execute(counts.filter_by(session_id=session_id))
+    }
 
     earlier = aliased(Answer)
     theirs = select(earlier.at).where(earlier.session_id == session_id, earlier.annotator_id == Member.user_id)

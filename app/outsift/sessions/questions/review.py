@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from sqlalchemy import Select, select
+from sqlalchemy.orm import aliased
 
 from outsift.accounts.models import User
 from outsift.base.errors import Conflict
@@ -41,18 +42,28 @@ def settle(db: Db, question_id: int, same: Collection[int]) -> Session:
 
 
 def set_aside(db: Db, session: Session, member: Member, aside: bool) -> None:
-    """Stop counting a person's answers, so that their questions reopen, or count them again where a place is free."""
+    """Stop counting a person's answers, so that their questions reopen, or count them again, before any given since."""
     member.set_aside, member.held_until = aside, None
     answers = select(Answer, Question).join(Question).where(Answer.session_id == session.id, ~Question.frozen)
     changed = {}
     if aside:
-        for answer, question in db.execute(answers.where(Answer.annotator_id == member.user_id, Answer.counted)).all():
-            answer.counted = False
-            counting.count(session, question, answer, -1)
-            changed[question.id] = question
+        leaving = db.execute(answers.where(Answer.annotator_id == member.user_id, Answer.counted)).all()
+    else:
+        theirs = aliased(Answer)
+        replacements = (
+            answers.join(theirs, theirs.question_id == Question.id)
+            .where(theirs.session_id == session.id, theirs.annotator_id == member.user_id, ~theirs.counted)
+            .where(Answer.counted, Answer.at > theirs.at, Question.answers >= Question.votes)
+        )
+        leaving = list({found[1].id: found for found in db.execute(replacements.order_by(Answer.at))}.values())
+    for answer, question in leaving:
+        answer.counted = False
+        counting.count(session, question, answer, -1)
+        changed[question.id] = question
     # Anyone's displaced answer takes a free place, as its annotator cannot answer that question a second time.
     trusted = select(Member.user_id).filter_by(session_id=session.id, set_aside=False)
-    for answer, question in db.execute(answers.where(~Answer.counted, Answer.annotator_id.in_(trusted))).all():
+    displaced = answers.where(~Answer.counted, Answer.annotator_id.in_(trusted)).order_by(Answer.at)
+    for answer, question in db.execute(displaced).all():
         if question.answers < question.votes and question.status is not QuestionStatus.WITHDRAWN:
             answer.counted = True
             counting.count(session, question, answer, 1)

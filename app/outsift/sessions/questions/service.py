@@ -3,7 +3,7 @@
 import random
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import Integer, bindparam, delete, exists, func, select
 
@@ -16,6 +16,8 @@ from outsift.sessions.questions import counting
 from outsift.sessions.questions.models import Answer, Question, QuestionStatus, Skip
 from outsift.sessions.stepping import note_evidence, request_step
 from outsift.storage.db import Db, find, get, now
+
+MOST_CHANGES_KEPT = 20
 
 # These run for every answer, so they are built once.
 _ME = bindparam("me", type_=Integer)
@@ -66,8 +68,10 @@ class Handed:
 
 def membership(db: Db, user: User, session_id: int) -> Member:
     member = get(db, Member, session_id, user.id)
-    if member is None or not member.takes_part:
-        raise NotFound("You are not an annotator of that session.")
+    if member is None:
+        raise NotFound("You are not an annotator of that session, or it has been deleted.")
+    if not member.takes_part:
+        raise NotFound("The admin has taken you off that session, so it has no more questions for you.")
     return member
 
 
@@ -88,45 +92,36 @@ def next_question(db: Db, user: User, session_id: int) -> Handed | None:
         return None
     if not member.holds(question.id):
         _hold(member, question)
-    return _handed(session, question, user)
+    return hand(session, question, user)
 
 
-def answer(db: Db, user: User, question_id: int, same: Collection[int]) -> Session:
-    """Store an answer. A repeat replaces the earlier one."""
+def answer(db: Db, user: User, question_id: int, same: Collection[int]) -> bool:
+    """Store an answer, and say whether it is their first to this question. A repeat replaces the earlier one."""
     session, member, question = _locked(db, user, question_id)
     ticked = checked_ticks(question, same)
-    given = get(db, Answer, question_id, user.id)
-    if given is None:
-        if not _has_place(db, member, question):
-            raise Conflict("This question is no longer wanted.")
-        seconds = (
-            (now() - member.held_since).total_seconds() if member.held_since and member.holds(question_id) else None
-        )
-        given = Answer(
-            question_id=question_id, annotator_id=user.id, session_id=session.id, same=ticked, seconds=seconds
-        )
-        db.add(given)
-        _release(member, question)
-    elif given.same == ticked:
-        return session
-    else:
-        _check_changeable(question, given)
-        counting.count(session, question, given, -1)
-        given.same, given.at = ticked, now()
-    counting.count(session, question, given, 1)
-    counting.conclude(db, session, [question])
-    note_evidence(db, session)
-    return session
+    if given := get(db, Answer, question_id, user.id):
+        if given.same != ticked:
+            before = {"same": given.same, "at": given.at.isoformat()}
+            _replace(db, session, question, given, ticked, now())
+            given.earlier = [*(given.earlier or [])[1 - MOST_CHANGES_KEPT :], before]
+        return False
+    if not _has_place(db, member, question):
+        raise Conflict("This question is no longer wanted.")
+    seconds = (now() - member.held_since).total_seconds() if member.held_since and member.holds(question_id) else None
+    given = Answer(question_id=question_id, annotator_id=user.id, session_id=session.id, same=ticked, seconds=seconds)
+    db.add(given)
+    _release(member, question)
+    _count(db, session, question, given, 1)
+    return True
 
 
-def skip(db: Db, user: User, question_id: int) -> Session:
+def skip(db: Db, user: User, question_id: int) -> None:
     """Cast no vote, and leave the place to someone else."""
     session, member, question = _locked(db, user, question_id)
     if get(db, Answer, question_id, user.id):
         raise Conflict("You have answered this question. Undo your answer first.")
-    db.merge(Skip(question_id=question_id, annotator_id=user.id, session_id=session.id))
+    db.merge(Skip(question_id=question_id, annotator_id=user.id, session_id=session.id, at=now()))
     _release(member, question)
-    return session
 
 
 def undo(db: Db, user: User, question_id: int) -> Handed:
@@ -136,36 +131,35 @@ def undo(db: Db, user: User, question_id: int) -> Handed:
     if given:
         _check_changeable(question, given)
         db.delete(given)
-        counting.count(session, question, given, -1)
-        counting.conclude(db, session, [question])
-        note_evidence(db, session)
+        _count(db, session, question, given, -1)
     if not _has_place(db, member, question):
         raise Conflict("Others have finished this question in the meantime.")
     db.execute(delete(Skip).filter_by(question_id=question_id, annotator_id=user.id))
     _hold(member, question)
-    return _handed(session, question, user, given)
+    return hand(session, question, user, given)
 
 
-def recent_answers(db: Db, user: User, session_id: int, limit: int = 10) -> list[Handed]:
-    """The latest first, of those that can still be changed."""
-    membership(db, user, session_id)
-    session = find(db, Session, session_id)
-    mine = (
-        select(Answer, Question).join(Question).where(Answer.session_id == session_id, Answer.annotator_id == user.id)
-    )
-    latest = mine.where(Answer.counted, ~Question.frozen).order_by(Answer.at.desc()).limit(limit)
-    return [_handed(session, question, user, given) for given, question in db.execute(latest)]
+def undo_change(db: Db, user: User, question_id: int, changes: int) -> Handed:
+    """Put back the ticks that an answer had before its change number `changes`. A repeat does nothing more."""
+    session, _, question = _locked(db, user, question_id)
+    given = get(db, Answer, question_id, user.id)
+    if given is None:
+        raise Conflict("That answer has been taken back already.")
+    if given.earlier and len(given.earlier) == changes:
+        *given.earlier, before = given.earlier
+        _replace(db, session, question, given, before["same"], datetime.fromisoformat(before["at"]))
+    return hand(session, question, user, given)
 
 
 def locked_question(db: Db, question_id: int) -> tuple[Session, Question]:
     # The question is read after the lock is won, or its counts could be stale.
     session = db.scalar(_SESSION_OF_QUESTION, {"question": question_id})
     if session is None:
-        raise NotFound(f"There is no question {question_id}.")
+        raise NotFound(f"There is no question {question_id}. Its session may have been deleted.")
     return session, find(db, Question, question_id)
 
 
-def checked_ticks(question: Question, same: Collection[int]) -> list[int]:
+def checked_ticks(question: Question | Handed, same: Collection[int]) -> list[int]:
     if strays := set(same) - set(question.options):
         raise Refused(f"Row {min(strays)} is not an option of this question.")
     return sorted(set(same))
@@ -185,6 +179,19 @@ def _has_place(db: Db, member: Member, question: Question) -> bool:
     return question.answers + db.scalars(_HELD_BY_OTHERS, asking).one() < question.votes
 
 
+def _count(db: Db, session: Session, question: Question, given: Answer, sign: int) -> None:
+    counting.count(session, question, given, sign)
+    counting.conclude(db, session, [question])
+    note_evidence(db, session)
+
+
+def _replace(db: Db, session: Session, question: Question, given: Answer, same: list[int], at: datetime) -> None:
+    _check_changeable(question, given)
+    counting.count(session, question, given, -1)
+    given.same, given.at = same, at
+    _count(db, session, question, given, 1)
+
+
 def _check_changeable(question: Question, given: Answer) -> None:
     if question.frozen:
         raise Conflict("That answer has been used by a finished stage, so it can no longer change.")
@@ -202,6 +209,6 @@ def _release(member: Member, question: Question) -> None:
         member.held_until = None
 
 
-def _handed(session: Session, question: Question, user: User, given: Answer | None = None) -> Handed:
+def hand(session: Session, question: Question, user: User, given: Answer | None = None) -> Handed:
     order = random.Random(f"{question.id} {user.id}").sample(question.options, len(question.options))
     return Handed(session, question.id, question.target, order, given.same if given else ())

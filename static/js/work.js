@@ -148,6 +148,7 @@ work.addEventListener("click", (event) => {
   if (isSecond) {
     event.preventDefault();
     event.stopPropagation();
+    focusWork();
   } else lastTap = event;
 }, { capture: true });
 

@@ -56,6 +56,7 @@ def test_a_worker_goes_from_the_admin_s_link_to_the_completion_code(stage, visit
 def test_an_admin_starts_a_session_for_a_crowd_alone(stage, visit):
     people = stage()
     page = visit(people.server, people.admin, f"/sessions/new?dataset={people.session()['dataset_id']}")
+    page.get_by_label("What “the same kind” means").fill("The same product.")
     page.get_by_label("A crowd will join by one link").check()
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_role("button", name="Make the link")).to_be_visible()

@@ -195,7 +195,7 @@ def test_on_a_phone_the_target_stays_pinned_and_no_option_goes_unseen(server, vi
     expect(page.locator("#question .target")).to_be_in_viewport(ratio=1)
     assert desk.stored() == {}
 
-    page.get_by_role("button", name="Submit").click()
+    page.get_by_role("button", name="Submit").click(delay=500)  # or it would be the second half of a double tap
     expect(page.locator(".tally")).to_contain_text("1 answered")
     assert desk.stored() == {asked: {row}}
     assert_accessible(page)

@@ -87,7 +87,7 @@ def test_undo_warns_before_it_reopens_a_finished_session(sit):
     asked = submit(page)
     people.step(progress=Progress.FINISHED)
     assert "Nothing was taken back" in people.annotators[0].post(f"{people.path}/work/{asked}/undo").text
-    expect(page.get_by_role("heading", name="All done")).to_be_visible()
+    expect(page.locator("#idle:focus")).to_contain_text("All done")
     page.keyboard.press("u")
     expect(page.get_by_role("dialog")).to_contain_text("reopens")
     assert people.session()["status"] == "done"
@@ -108,7 +108,7 @@ def test_a_double_tap_acts_once(sit):
     for seconds in (0, 0.2):
         for type in ("mousePressed", "mouseReleased"):
             browser.send("Input.dispatchMouseEvent", tap | {"type": type, "timestamp": start + seconds})
-        expect(page.locator(".tally")).to_have_text("0 answered · 3 waiting")
+        expect(page.locator("#question:focus .tally")).to_have_text("0 answered · 3 waiting")
     submit(page)
     assert [url.rpartition("/")[2] for url in requests] == ["skip", "answer"]
     assert people.session()["answers"] == 1

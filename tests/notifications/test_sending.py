@@ -1,5 +1,7 @@
 """The worker's loop, turned by hand."""
 
+import ssl
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
@@ -14,6 +16,7 @@ from outsift.notifications.models import Announcement, Delivery
 from outsift.sessions import transition
 from outsift.storage.db import engine, now, writing
 from tests.support.crowd import Worker, crowded
+from tests.support.receiver import Receiver
 
 
 class Hook:
@@ -67,6 +70,24 @@ def test_an_allowed_name_is_kept_in_the_request(hook, receiver):
     hook.add(f"http://localhost:{receiver.server_port}").test()
     assert hook.turn() == ["test"]
     assert receiver.requests[0][1]["Host"] == f"localhost:{receiver.server_port}"
+
+
+def test_the_certificate_must_be_for_the_name_although_the_address_is_pinned(hook, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost"
+    subprocess.run(["openssl", *request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    secure = Receiver(context)
+    for host in ("localhost", "127.0.0.1"):
+        hook.add(f"https://{host}:{secure.server_port}").test()
+
+    with hook.as_worker(), mock.patch.dict("os.environ", SSL_CERT_FILE=str(certificate)):
+        sending.send_due()
+    secure.close()
+
+    assert [headers["Host"] for _, headers, _ in secure.requests] == [f"localhost:{secure.server_port}"]
+    assert "certificate" in hook.log()[0]["outcome"]
 
 
 def test_a_message_is_tried_again_under_one_id_and_follows_no_redirect(hook, receiver, monkeypatch):

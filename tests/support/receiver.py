@@ -10,8 +10,10 @@ from tests.support.waiting import wait_for
 class Receiver(ThreadingHTTPServer):
     """Replies with each of `replies` in turn, then with 204. For "hang" it says nothing until it is closed."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests, self.replies, self.closing = [], [], threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()

@@ -36,7 +36,7 @@ class CrowdDesk(Desk):
         worker.idle_since = None if turn else worker.idle_since or now()
         if has_done or (worker.idle_since and now() - worker.idle_since > timedelta(minutes=LONGEST_WAIT_MINUTES)):
             worker.finished_at, member.removed, member.held_until = now(), True, None
-        return turn and service.Handed(session, turn.id, turn.target, turn.options)
+        return service.Handed(session, turn.id, turn.target, turn.options) if turn else None
 
     def _next_turn(self, db: Db, session: Session, member: Member, turns: list[Turn]) -> Turn | None:
         worker, link = self._terms(db)

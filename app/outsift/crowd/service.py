@@ -4,7 +4,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlencode
 
 from pydantic import BaseModel
@@ -111,18 +111,22 @@ def _note_places(db: Db, session: Session, link: CrowdLink) -> None:
 
 
 def records(db: Db, session_id: int) -> list[Record]:
-    turns = defaultdict(list)
-    for turn in db.scalars(select(Turn).where(Turn.session_id == session_id, Turn.seconds.is_not(None))):
-        turns[turn.user_id].append(turn)
+    sums = select(Turn.user_id, func.count(Turn.same), func.count(Turn.seconds), func.sum(Turn.seconds))
+    totals = {
+        user_id: rest for user_id, *rest in db.execute(sums.filter_by(session_id=session_id).group_by(Turn.user_id))
+    }
+    checked = defaultdict(list)
+    for turn in db.scalars(select(Turn).filter_by(session_id=session_id, question_id=None)):
+        checked[turn.user_id].append(turn)
     workers = select(CrowdWorker, Member, User.name).join(Member, _ITS_MEMBER).join(User, User.id == Member.user_id)
     return [
-        _record(worker, member, name, turns[worker.user_id])
+        _record(worker, member, name, checked[worker.user_id], totals.get(worker.user_id, (0, 0, 0)))
         for worker, member, name in db.execute(workers.where(Member.session_id == session_id).order_by(User.id))
     ]
 
 
-def _record(worker: CrowdWorker, member: Member, name: str, turns: Sequence[Turn]) -> Record:
-    answers, accuracy = sum(turn.same is not None for turn in turns), checks.accuracy(turns)
+def _record(worker: CrowdWorker, member: Member, name: str, checked: Sequence[Turn], totals: Sequence[Any]) -> Record:
+    (answers, closed, seconds), accuracy = totals, checks.accuracy(checked)
     status: Literal["unfinished", "finished", "removed"]
     status = "finished" if worker.finished_at else "removed" if member.removed else "unfinished"
     return Record(
@@ -131,10 +135,10 @@ def _record(worker: CrowdWorker, member: Member, name: str, turns: Sequence[Turn
         name=name,
         status="set aside" if member.set_aside else status,
         answers=answers,
-        skips=len(turns) - answers,
-        checks=len(checks.marked(turns)),
+        skips=closed - answers,
+        checks=len(checks.marked(checked)),
         accuracy=accuracy and round(accuracy, 3),
-        seconds=round(sum(turn.seconds or 0 for turn in turns), 1),
+        seconds=round(seconds or 0, 1),
         joined_at=worker.joined_at.replace(microsecond=0),
         finished_at=worker.finished_at and worker.finished_at.replace(microsecond=0),
     )

@@ -99,7 +99,8 @@ async def _post(delivery: Delivery, webhook: Webhook) -> int:
         "webhook-signature": standardwebhooks.Webhook(webhook.secret).sign(delivery.message_id, sent_at, delivery.body),
     }
     failure: Exception = NotAllowed()
-    async with httpx2.AsyncClient(trust_env=False, timeout=httpx2.Timeout(None, connect=3)) as client:
+    trusted = httpx2.create_ssl_context()  # this reads SSL_CERT_FILE; the client is kept from the proxy variables
+    async with httpx2.AsyncClient(verify=trusted, trust_env=False, timeout=httpx2.Timeout(None, connect=3)) as client:
         for address in filter(_is_allowed, dict.fromkeys(str(entry[4][0]) for entry in found)):
             pinned, tls = url.copy_with(host=address), {"sni_hostname": host}
             try:

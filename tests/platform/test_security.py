@@ -7,12 +7,13 @@ import pytest
 from fastapi.routing import iter_route_contexts
 
 from outsift.accounts import access
+from outsift.crowd.pages import guest
 from outsift.server.application import create_app
 from outsift.server.security import MAX_BODY_MEGABYTES, MEGABYTE
 from tests.scans.collection import Scanned
 from tests.support.people import People
 
-ROLES = (access.admin, access.signed_in, access.public)
+ROLES = (access.admin, access.signed_in, guest, access.public)
 OPEN_TO_ALL = {"/api/v1/openapi.json", "/static"}
 
 NOTE_CONNECTIONS = """
@@ -51,13 +52,16 @@ def test_every_route_states_a_role(routes):
 
 def test_only_the_ways_in_are_public(routes):
     public = {path for (_, path), role in routes.items() if role is access.public}
-    assert public == {"/healthz", "/sign-in", "/sign-out", "/join", "/join/form"}
+    by_provider_or_link = {"/sign-in/provider", "/sign-in/provider/callback", "/crowd/{session_id}"}
+    assert public == {"/healthz", "/sign-in", "/sign-out", "/join", "/join/form", *by_provider_or_link}
 
 
 def test_every_route_turns_away_those_without_its_role(routes, sqlite_server):
     nobody, annotator = sqlite_server.client(), sqlite_server.person()
     for (method, path), role in routes.items():
-        if role is not access.public:
+        if role is guest:
+            assert {call(client, method, path).status_code for client in (nobody, annotator)} == {403}, (method, path)
+        elif role is not access.public:
             response = call(nobody, method, path)
             if path.startswith("/api/"):
                 assert response.status_code == 401, (method, path)

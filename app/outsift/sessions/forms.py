@@ -40,6 +40,8 @@ class Team(BaseModel):
     annotators: list[Id] = Field(default=[], max_length=1000)
     new_annotators: Annotated[list[Name], BeforeValidator(_one_name_a_line)] = Field(default=[], max_length=1000)
     """People to add on the spot. A name that exists means that person."""
+    crowd: bool = False
+    """More will join by the session's link for a crowd, so the team may be too small for now."""
 
 
 class NewSession(Team):

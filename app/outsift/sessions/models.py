@@ -47,6 +47,8 @@ class Session(Base):
     stop_at_agreement: Mapped[bool]
     """Close a question as soon as further votes could not change the majority on any box."""
     sample: Mapped[bool] = mapped_column(default=False)
+    recruiting_until: Mapped[datetime | None]
+    """Until then, more annotators may come by its link for a crowd."""
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     version: Mapped[int] = mapped_column(default=0)

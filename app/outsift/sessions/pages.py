@@ -31,7 +31,7 @@ def new_session_page(request: Request, dataset: Id) -> Response:
 def start_session(request: Request, new: Annotated[NewSession, Form()]) -> Response:
     with writing() as db:
         session = service.create(db, new)
-        return invite_or_go(request, db, session.id, f"/sessions/{session.id}")
+        return invite_or_go(request, db, session.id, f"/sessions/{session.id}{'/crowd' if new.crowd else ''}")
 
 
 @router.get("/{session_id}")

@@ -12,6 +12,7 @@ from dbos import DBOS, DBOSPortableJSONSerializer
 from outsift.base.faults import passing_fault
 from outsift.base.logs import configure_logs
 from outsift.base.settings import settings
+from outsift.notifications import sending
 from outsift.storage.db import engine, reading
 from outsift.storage.jobs import APPLICATION, APPLICATION_VERSION, WORKFLOW, Job, Queue, workflows
 from outsift.storage.models import Worker
@@ -64,6 +65,7 @@ def work() -> NoReturn:
     heartbeat = liveness.Heartbeat()
     _launch(heartbeat.id)
     threading.Thread(target=_wake_queues, daemon=True).start()
+    threading.Thread(target=sending.keep_notifying, daemon=True).start()
     log.info("worker started", worker=heartbeat.id)
     while True:
         try:

@@ -2,7 +2,7 @@
 
 from alembic import op
 
-revision = "files"
+revision = "0003"
 down_revision = "0001"
 
 

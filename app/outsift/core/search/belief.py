@@ -11,7 +11,7 @@ from outsift.core.search.kinds import Knowledge
 from outsift.core.search.likelihood import Likelihood
 from outsift.core.search.looks import Looks
 from outsift.core.search.memory import Memory
-from outsift.core.search.outlier_prior import OutlierPrior, sharpness
+from outsift.core.search.outlier_prior import OutlierPrior
 from outsift.core.search.space import NONE, Floats, Mask, Points, batches
 from outsift.core.search.suspicion import Suspicion
 
@@ -45,20 +45,22 @@ class Belief:
         self.voted[seen] = kinds.shares(seen, signals).log_ratio
         odds = np.full(len(space), np.nan)
         odds[seen] = likelihood.pooled((self.prior + self.voted + known.word)[seen])
-        self.sharpness = sharpness(memory.guesses["odds"], said[space.point[memory.guesses["row"]]])
 
         self.chance: Floats = np.zeros(len(space))
         """Of being an outlier."""
         self.novel: Floats = np.zeros(len(space))
         """The chance that it is of no known kind."""
+        self.unrefutable: Floats = np.zeros(len(space))
+        """The same, were it an inlier. No known kind can settle that part of the doubt."""
         self._likeliest = np.full((2, len(space)), NONE)
         for points in batches(np.argsort(space.scope, kind="stable"), 8 * likelihood.slots.shape[1] + 16):
             signals = looks.signals(points)
             self.prior[points] = prior = outliers.odds(points, signals)
-            chance = expit(np.where(np.isnan(odds[points]), prior * self.sharpness[(prior > 0) * 1], odds[points]))
+            chance = expit(np.where(np.isnan(odds[points]), prior, odds[points]))
             self.chance[points] = chance * (space.comparable[points] | (known.word[points] != 0))
             shares = kinds.shares(points, signals, parameters.SCEPTICISM)
             self.novel[points] = (1 - chance) * shares.inlier[:, -1] + chance * shares.outlier[:, -1]
+            self.unrefutable[points] = shares.inlier[:, -1]
             slots = np.pad(likelihood.kinds_for(points), ((0, 0), (0, 1)), constant_values=NONE)
             self._likeliest[:, points] = [slots[np.arange(len(points)), side.argmax(axis=1)] for side in shares[:2]]
 

@@ -19,6 +19,7 @@ the point's neighbours that have been placed, as a kind that belongs is a crowd.
 KNOWN: Usual = [(4, 3), (4, 3), (0.3, 0.3)]
 OVERLAP = (2, 4)
 LONE = 10
+REFUSALS = 2
 FOUNDED = 2
 SCAN = (1, 0.3)
 
@@ -84,10 +85,15 @@ class KindPrior:
         design, masks = self._laid_out(points, signals)
         logits = design @ self.weights.astype(np.float32) + masks
         logits[0, :, -2] -= scepticism
-        shares, total = softmax(logits + np.pad(self._likelihood.votes(points), ((0, 0), (0, 2))))
+        votes = np.pad(self._likelihood.votes(points), ((0, 0), (0, 2)))
+        shares, total = softmax(logits + votes)
         shares[..., -2] += shares[..., -1]
         evidence = total - softmax(logits)[1]
-        return Shares(shares[0, :, :-1], shares[1, :, :-1], evidence[1] - evidence[0])
+        # Where looks point to no kind, the softmax is flat and no number of refusals would count. But kinds are tried
+        # likeliest first, and few inliers are refused by many.
+        refusals = ((votes < 0) & (masks[0] == 0)).sum(axis=1) * (self._likelihood.known.kind[points] == NONE)
+        least = np.where(refusals > 1, REFUSALS * np.log(refusals.clip(1)) * self._placed[points], -np.inf)
+        return Shares(shares[0, :, :-1], shares[1, :, :-1], np.maximum(evidence[1] - evidence[0], least))
 
     def likeness(self) -> Floats:
         """Kinds × slots: the chance that the two are one kind."""

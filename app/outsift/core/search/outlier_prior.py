@@ -20,10 +20,10 @@ DETECTORS = (0.8, 0.3)
 """The detectors share this mean."""
 KERNEL: Usual = [(2, 2), (2, 3), (1, 1), (0.5, 1)]
 SHARPNESS = (1, 0.4)
-PRESUMED = 200
-TREEP = 0
+PRESUMED = 100
+TREEP = 100
 RARE = 3
-WEIGHT = 0.25
+WEIGHT = 1.0
 LOO = 0.3
 PREQ = 2
 
@@ -70,14 +70,3 @@ class OutlierPrior:
 
     def _design(self, points: Points, signals: Signals) -> Matrix:
         return np.hstack([self._fixed[points], signals.outlier])
-
-
-def sharpness(guessed: NDArray[np.float32], said: Floats) -> Floats:
-    """What to multiply negative and positive log-odds by, for points that nobody has seen.
-
-    The blend is fitted on the hard points that were chosen for questions, and so doubts the others too much. Guesses
-    made before the answers came do not have that bias. The latest count most.
-    """
-    sides = np.column_stack([guessed.clip(max=0), guessed.clip(min=0)])
-    recency = np.linspace(0, 1, len(guessed) + 1)[1:]
-    return Logistic(sides, said, [SHARPNESS] * 2, recency).weights.clip(0.5, 3)

@@ -12,6 +12,12 @@ class Box(NamedTuple):
     """The point in doubt."""
     other: int
     urgency: float = 1
+    mutual: bool = False
+    """The other point is in doubt too."""
+
+    @property
+    def doubted(self) -> tuple[int, ...]:
+        return (self.subject, self.other) if self.mutual else (self.subject,)
 
 
 class Offer(NamedTuple):
@@ -36,7 +42,7 @@ def pack(boxes: Iterable[Box], k: int) -> Iterator[Offer]:
     def best(target: int) -> tuple[float, int, list[Box]]:
         chosen: dict[frozenset[int], Box] = {}
         for box in by_target[target]:
-            if box.subject not in done and (pair := frozenset((box.subject, box.other))) not in paired:
+            if done.isdisjoint(box.doubted) and (pair := frozenset((box.subject, box.other))) not in paired:
                 chosen.setdefault(pair, box)
                 if len(chosen) == k:
                     break
@@ -49,6 +55,6 @@ def pack(boxes: Iterable[Box], k: int) -> Iterator[Offer]:
         if chosen:
             if fresh == stale:
                 yield Offer(sum(box.value for box in chosen), target, chosen)
-                done.update(box.subject for box in chosen)
+                done.update(point for box in chosen for point in box.doubted)
                 paired.update(frozenset((box.subject, box.other)) for box in chosen)
             heapq.heappush(heap, fresh)

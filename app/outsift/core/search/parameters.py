@@ -30,7 +30,7 @@ SPREAD = 1.0
 
 # What is worth asking.
 
-PRICE = 0.15
+PRICE = 0.17
 """The wrong verdicts that a question must be expected to mend, with 100 rows flagged and F1 0.04 from perfect."""
 ADMIN_PRICE = 0.25
 """The same for a decision of the admin's, while they have made few."""
@@ -38,7 +38,7 @@ PATIENCE = 120
 """Past this many decisions, that price rises steeply."""
 UNEXPLORED = 0.02
 """The chance that a region that nobody has seen is foreign, whatever the learners make of it."""
-CROWD = 0.05
+CROWD = 0.02
 """The doubt that remains about flagged rows that look alike, until the admin has seen them."""
 SCEPTICISM = 2.0
 """Planning lowers the log-odds of a new kind by this much: trying a known kind is cheaper than founding one."""

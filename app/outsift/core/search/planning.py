@@ -18,6 +18,8 @@ _SMALLEST_STAKE = 0.005
 _ANCHORS = 9
 REMOTE = 4
 MISTAKE = 0.05
+UNREF = 0.5
+REGION = 0.25
 AGAIN = 1.5
 FOUND = 1.5
 
@@ -41,6 +43,8 @@ class Planner:
         self._stakes = np.maximum(
             belief.doubt * self.space.counts, self._begun * np.sqrt(belief.doubt * expit(-abs(said)))
         )
+        # A card that the admin rejected may be mixed, so annotators see each of its rows.
+        self._stakes[belief.flagged & ~known.asked & (known.word == parameters.CARD)] = expit(-parameters.CARD)
         if belief.scan:  # There a verdict is only of use once people have given it.
             self._stakes = np.where(belief.checked, self._stakes, belief.chance * self.space.counts)
         else:
@@ -80,7 +84,9 @@ class Planner:
         strange = parameters.UNEXPLORED * np.maximum(
             belief.novel[typical] / (1 + approved / 5), untried[belief.kind[typical]]
         )
-        self._stakes[typical] = (belief.doubt[typical] + strange) * np.bincount(regions, space.counts)[regions[typical]]
+        self._stakes[typical] = (belief.doubt[typical] + strange) * (
+            1 + (REGION if space.components is None else 1) * (np.bincount(regions, space.counts)[regions[typical]] - 1)
+        )
 
         inliers = space.numeric[known.seen[~belief.flagged[known.seen]]]
         fresh = np.flatnonzero(~known.asked & ~belief.flagged & self._free)
@@ -118,7 +124,9 @@ class Planner:
     ) -> Iterator[Box]:
         """To found a kind, a point of no known kind meets others near it. That would settle their likes too."""
         belief, known, space = self.belief, self.known, self.space
-        crowd = np.maximum(belief.doubt, parameters.CROWD * belief.flagged) * space.counts
+        founded = [kind.belongs for kind in known.kinds if kind.founded and kind.decided]
+        wrongly = parameters.CROWD * (2 * sum(founded) + 2) / (len(founded) + 2)
+        crowd = np.maximum(belief.doubt * belief.unrefutable**UNREF, wrongly * belief.flagged) * space.counts
         loose = (known.kind[known.votes.pairs] == NONE).all(axis=1)
         matches = 2 * sum(kind.founded for kind in known.kinds) + (known.weights.log_ratio[loose] > 0).sum() + 2
         success = (matches / (matches + (known.weights.log_ratio[loose] < 0).sum() + 2)) ** FOUND
@@ -142,7 +150,7 @@ class Planner:
                 others[best].tolist(), (worth * alike[best].clip(max=unplaced[point])).tolist(), strict=True
             ):
                 if value > _SMALLEST_STAKE / self.k and other not in self._met[point]:
-                    yield Box(value, point, other, float(urgency[point]))
+                    yield Box(value, point, other, float(urgency[point]), mutual=True)
             # The likeliest kinds come along, so that a kind is not founded twice.
             tried = belief.likelihood.boxes(points[[place]])[0] > 0
             shares = matching[place] / max(matching[place].sum(), 1e-30) * ~tried

@@ -15,9 +15,9 @@ from outsift.core.search.space import NONE
 from outsift.core.step import Ending, Evidence, MethodSettings, Missed, Question
 
 SMALLEST_ROUND = 4
-FEW_OUTLIERS = 20
+FEW_OUTLIERS = 30
 """With fewer rows flagged than this, a mended verdict is worth no more."""
-USUAL_LOSS = 0.04
+USUAL_LOSS = 0.05
 RECALLS = (0.8, 0.9, 0.95, 0.99)
 CLEAN = 0.005
 """With nothing flagged, a recall is shown once the bound is under this share of the rows."""

@@ -69,6 +69,8 @@ def test_findings_are_reviewed_by_keyboard_alone_and_exported(server, visit, sca
     expect(entries.nth(3)).to_be_focused()
     expect(entries.nth(3).get_by_role("button", name="Accept")).to_be_visible()
     expect(page.locator("#reviewed")).to_contain_text(f"decided 3 of {len(rows)}")
+    expect(page.locator("#count-misfiled")).to_have_text(str(len(rows) - 2))
+    assert scan.rows() == rows
     page.expected_errors.append("422")
     page.keyboard.type(f"f{scan.listed()[3]['folder']}\n")
     expect(page.get_by_role("alert")).to_contain_text("already")
@@ -105,7 +107,7 @@ def test_findings_are_verified_by_annotators(server, visit, scan):
     page.goto(scan.path)
     first = scan.listed()[0]
     expect(page.locator(".entry").first).to_contain_text(
-        f"The session found that it belongs in {first['suggested_folder']}"
+        f"Annotators found that it belongs in {first['suggested_folder']}"
     )
     tab(page, "Verification")
     expect(page.get_by_role("region", name="What annotators have verified")).to_contain_text("Done")
@@ -118,6 +120,11 @@ def test_on_a_phone_a_topic_is_reviewed_and_the_scan_renamed_and_deleted(server,
     expect(page.locator(f"#row-{EMPTY_ROW}")).to_be_visible()
     tab(page, "Topics")
     assert_accessible(page)
+    page.get_by_label("Folder for this topic").first.fill("Music")
+    page.get_by_role("button", name="Move").first.click()
+    expect(page.get_by_text("to Music")).to_be_visible()
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("to Music")).to_have_count(0)
     page.get_by_role("link", name="Review").first.click()
     page.get_by_role("button", name="Accept").first.click()
     expect(page.locator(".entry").first).to_contain_text("It fits no folder")

@@ -40,10 +40,10 @@ def as_files():
     return files | {"Billing/blank.txt": "", "Repairs/broken.pdf": "not a PDF"}
 
 
-def as_zip():
+def as_zip(more=None):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        for path, text in as_files().items():
+        for path, text in (as_files() | (more or {})).items():
             archive.writestr(path, text)
     return content.getvalue()
 

@@ -45,6 +45,20 @@ def test_a_zip_and_a_directory_give_the_same_and_name_the_unreadable_files(machi
     assert rows and [row[0] for row in rows] == [line["path"] for line in lines_of(result.stdout)]
 
 
+def test_top_threshold_and_failing_on_findings(machine, monkeypatch):
+    def run(*options):
+        result = CliRunner().invoke(cli, ["scan", "desk.csv", *options], catch_exceptions=False)
+        return result.exit_code, lines_of(result.stdout)
+
+    monkeypatch.chdir(machine.folder)
+    (status, findings), (passed, top) = run("--fail-on-findings"), run("--top", "30")
+    assert (status, passed, len(top)) == (3, 0, 30)
+    assert sorted(top[: len(findings)], key=lambda line: line["ticket"]) == findings
+    assert all(line["outsift_best_other_folder"] and not line["outsift_type"] for line in top[len(findings) :])
+    assert len(run("--threshold", "0.001")[1]) > len(findings)
+    assert run("--threshold", "0.9999999999999", "--fail-on-findings") == (0, [])
+
+
 def test_a_terminal_gets_a_table_that_documents_cannot_steer(machine):
     documents = list(DOCUMENTS)
     documents[HOSTILE_ROW] = Message("Repairs", "\x1b[2J[/b] " + DOCUMENTS[HOSTILE_ROW].text, None)
@@ -72,6 +86,9 @@ def test_a_terminal_gets_a_table_that_documents_cannot_steer(machine):
         (["desk.csv", "-o", "nowhere/found.csv"], "no directory"),
         (["desk.csv", "-o", "found.json"], ".csv or .xlsx"),
         (["desk.csv", "--k", "0"], "at least 1"),
+        (["desk.csv", "--top", "0"], "at least 1"),
+        (["desk.csv", "--top", "5", "--rows", "all"], "one of them"),
+        (["desk.csv", "--threshold", "0.5", "--method", "kjnn"], "probability"),
     ],
 )
 def test_a_mistake_ends_with_a_sentence(machine, monkeypatch, arguments, words):

@@ -1,4 +1,7 @@
-from tests.scans.collection import DOCUMENTS, HOSTILE_ROW
+from dataclasses import replace
+
+from tests.scans.collection import DOCUMENTS, FOLDERS, HOSTILE_ROW, Scanned, as_csv
+from tests.support.waiting import wait_for
 
 
 def verify(scan, annotators, **settings):
@@ -24,7 +27,7 @@ def test_annotators_confirm_and_overturn_findings_in_the_view_and_the_export(ser
         (in_neither, "O", None),
         (stray, "O", None),
     ]:
-        assert own_scan.get(f"/documents/{row}")["verified"] == {"type": type, "folder": folder}
+        assert own_scan.get(f"/documents/{row}")["verified"] == {"type": type, "folder": folder, "by_admin": False}
         for column in ("verified", "final"):
             assert (lines[row][f"outsift_{column}_type"], lines[row][f"outsift_{column}_folder"]) == (
                 type,
@@ -32,8 +35,12 @@ def test_annotators_confirm_and_overturn_findings_in_the_view_and_the_export(ser
             )
         assert lines[row]["outsift_decided_by"] == "annotators"
     assert lines[decided]["outsift_verified_type"] == ""
-    assert "The session found that it stays where it is" in own_scan.admin.get(own_scan.path).text
+    assert "Annotators found that it stays where it is" in own_scan.admin.get(own_scan.path).text
     assert "What annotators have verified" in own_scan.admin.get(f"{own_scan.path}/verification").text
+
+    assert own_scan.rows(verdict="inlier", flagged=True) == [at_home]
+    assert "list=misfiled&amp;flagged=true&amp;verdict=inlier" in own_scan.admin.get(f"{own_scan.path}/verification").text
+    assert "Accept: fits no folder" in own_scan.admin.get(f"{own_scan.path}?verdict=O").text
 
     own_scan.decide(at_home, "accepted")
     line = own_scan.export()[at_home]
@@ -66,3 +73,23 @@ def test_a_scan_has_one_verification_until_that_session_is_deleted(server, own_s
         own_scan.decide(row, "accepted")
     assert "No finding" in verify(own_scan, annotators, types=["M"]).text
     assert verify(own_scan, annotators).status_code == 200
+
+
+def test_accept_takes_the_verified_folder_in_one_spelling_and_an_overrule_is_the_admin_s(server):
+    documents = [replace(one, folder=one.folder.lower()) if row % 3 == 0 else one for row, one in enumerate(DOCUMENTS)]
+    scan = Scanned.start(server.admin, server.admin.upload(as_csv(documents))["id"]).done()
+    stray, overruled = scan.listed(list="out-of-place")[0], scan.rows()[0]
+    topics = [one.topic for one in documents]
+    topics[stray["row"]] = stray["suggested_folder"]
+    annotators = server.annotators(1)
+    session = f"/sessions/{verify(scan, annotators, votes=1).json()['id']}"
+    scan.people(annotators, topics).play()
+    assert {line["outsift_final_folder"] for line in scan.export()} == {"", *FOLDERS}
+    page = server.admin.get(f"{scan.path}/documents/{stray['row']}?list=out-of-place").text
+    assert f"Accept: move to <bdi>{stray['suggested_folder']}<" in page
+    scan.decide(stray["row"], "accepted")
+    assert scan.export()[stray["row"]]["outsift_final_folder"] == stray["suggested_folder"]
+
+    server.admin.api("PUT", f"{session}/rows/{overruled}/verdict", json={"verdict": "inlier"})
+    wait_for(lambda: scan.rows(verdict="overruled") == [overruled], "the overrule")
+    assert scan.export()[overruled]["outsift_decided_by"] == "admin"

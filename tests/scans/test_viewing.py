@@ -50,10 +50,10 @@ def test_a_list_is_filtered_by_folder_and_by_suggested_folder(scanned):
 
 
 @pytest.mark.parametrize("more", [False, True])
-@pytest.mark.parametrize("words", ["PARCEL", "%_SS", "_", "\\", "no such words"])
-def test_a_search_keeps_the_order_and_takes_its_words_literally(scanned, words, more):
+@pytest.mark.parametrize("words", ["PARCEL", "%_SS", "_", "\\", "no such words", "fee  credit", "hello, the"])
+def test_a_search_keeps_the_order_and_takes_each_word_literally(scanned, words, more):
     rows = scanned.rows(more=more, limit=1000)
-    expected = [row for row in rows if words.casefold() in DOCUMENTS[row].text.casefold()]
+    expected = [row for row in rows if all(word in DOCUMENTS[row].text.casefold() for word in words.casefold().split())]
     assert scanned.rows(more=more, search=words, limit=1000) == expected
     assert scanned.rows(more=more, search=words, offset=1, limit=2) == expected[1:3]
 
@@ -145,6 +145,7 @@ def test_a_page_takes_as_many_queries_for_a_larger_collection(server, scanned):
         sa.event.listen(engine(), "before_cursor_execute", lambda *details: queries.append(details))
 
         def count(path):
+            client.get(path)  # The process keeps the last scan that it read.
             queries.clear()
             assert client.get(path).status_code == 200
             return len(queries)

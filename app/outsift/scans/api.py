@@ -5,14 +5,15 @@ from pydantic import Field
 
 from outsift.accounts.access import ADMIN, Admin
 from outsift.base.fields import Id
+from outsift.core.scan.result import ScanMethod
 from outsift.datasets.export import CsvResponse, XlsxResponse
 from outsift.datasets.schemas import Created
-from outsift.scans import documents, export, reviewing, service, verifying
-from outsift.scans.forms import NewDecision, NewScan, NewVerification, ScanChange, Selection
-from outsift.scans.models import Scan
-from outsift.scans.overview import load
-from outsift.scans.schemas import DocumentOut, EntryList, OverviewOut, ScanList, ScanOut
-from outsift.storage.db import find, reading, writing
+from outsift.scans import corrections, documents, export, folders, reviewing, service, verifying
+from outsift.scans.forms import NewDecision, NewScan, NewVerification, ScanChange, Selection, TopicMove
+from outsift.scans.models import Scan, Status
+from outsift.scans.schemas import DocumentOut, EntryList, OverviewOut, Remaining, ScanList, ScanOut
+from outsift.scans.standing import standing
+from outsift.storage.db import Db, find, reading, writing
 
 router = APIRouter(prefix="/scans", dependencies=ADMIN)
 
@@ -20,6 +21,13 @@ router = APIRouter(prefix="/scans", dependencies=ADMIN)
 class Slice(Selection):
     offset: Id = 0
     limit: int = Field(100, ge=0, le=1000)
+
+
+def _out(db: Db, scan: Scan) -> ScanOut:
+    shown = ScanOut.model_validate(scan)
+    if scan.status is Status.DONE and scan.session_id is not None:  # Votes change the counts without the scan's row.
+        shown.type_m, shown.type_o = standing(db, scan).counts()
+    return shown
 
 
 @router.post("")
@@ -33,19 +41,19 @@ def create_scan(new: NewScan) -> Created:
 def list_scans() -> ScanList:
     """The newest first."""
     with reading() as db:
-        return ScanList.model_validate({"scans": service.all_scans(db)})
+        return ScanList(scans=[_out(db, scan) for scan in service.all_scans(db)])
 
 
 @router.get("/{scan_id}")
 def show_scan(scan_id: Id) -> ScanOut:
     with reading() as db:
-        return ScanOut.model_validate(find(db, Scan, scan_id))
+        return _out(db, find(db, Scan, scan_id))
 
 
 @router.patch("/{scan_id}")
 def rename_scan(scan_id: Id, change: ScanChange) -> ScanOut:
     with writing() as db:
-        return ScanOut.model_validate(service.rename(db, scan_id, change.name))
+        return _out(db, service.rename(db, scan_id, change.name))
 
 
 @router.delete("/{scan_id}", status_code=204)
@@ -59,15 +67,24 @@ def delete_scan(scan_id: Id) -> None:
 def retry_scan(scan_id: Id) -> ScanOut:
     """Run a failed scan again."""
     with writing() as db:
-        return ScanOut.model_validate(service.retry(db, scan_id))
+        return _out(db, service.retry(db, scan_id))
 
 
 @router.get("/{scan_id}/overview")
 def show_overview(scan_id: Id) -> OverviewOut:
     """The folders with their phrases, the leaks between them, and the topics of the Type O documents."""
     with reading() as db:
-        found = load(db, find(db, Scan, scan_id))
-    return OverviewOut(folders=documents.folders(found), leaks=found.leaks, topics=found.topics, notes=found.notes)
+        scan = find(db, Scan, scan_id)
+        now = standing(db, scan)
+    type_m, type_o = now.remaining()
+    return OverviewOut(
+        folders=folders.folders(now),
+        folder_findings=now.overview.folder_findings,
+        remaining=Remaining(type_m=type_m, type_o=type_o) if scan.method is ScanMethod.CALIBRATED else None,
+        leaks=folders.leaks(now),
+        topics=folders.topics(now),
+        notes=now.overview.notes,
+    )
 
 
 @router.get("/{scan_id}/documents")
@@ -75,14 +92,14 @@ def list_documents(scan_id: Id, wanted: Annotated[Slice, Query()]) -> EntryList:
     """One of the scan's lists, the most suspect first."""
     with reading() as db:
         scan = find(db, Scan, scan_id)
-        return documents.listed(db, scan, load(db, scan), wanted, wanted.offset, wanted.limit)
+        return documents.listed(db, scan, standing(db, scan), wanted, wanted.offset, wanted.limit)
 
 
 @router.get("/{scan_id}/documents/{row}")
 def show_document(scan_id: Id, row: Id) -> DocumentOut:
     with reading() as db:
         scan = find(db, Scan, scan_id)
-        return documents.document(db, scan, load(db, scan), row)
+        return documents.document(db, scan, standing(db, scan), row)
 
 
 @router.put("/{scan_id}/documents/{row}/decision", status_code=204)
@@ -96,6 +113,20 @@ def decide_document(admin: Admin, scan_id: Id, row: Id, new: NewDecision) -> Non
 def undo_decision(scan_id: Id, row: Id) -> None:
     with writing() as db:
         reviewing.undo(db, scan_id, row)
+
+
+@router.put("/{scan_id}/topics/{topic}/decision", status_code=204)
+def move_topic(admin: Admin, scan_id: Id, topic: Id, move: TopicMove) -> None:
+    """Redirect all of a topic's documents that have no place yet."""
+    with writing() as db:
+        reviewing.move_topic(db, admin, scan_id, topic, move.folder)
+
+
+@router.delete("/{scan_id}/topics/{topic}/decision", status_code=204)
+def undo_topic(scan_id: Id, topic: Id) -> None:
+    """Take back every decision on a topic's documents."""
+    with writing() as db:
+        reviewing.undo_topic(db, scan_id, topic)
 
 
 @router.post("/{scan_id}/verification")
@@ -114,3 +145,25 @@ def export_scan_as_csv(scan_id: Id, rows: export.Which = "outliers") -> Response
 @router.get("/{scan_id}/export.xlsx", response_class=XlsxResponse)
 def export_scan_as_workbook(scan_id: Id, rows: export.Which = "outliers") -> Response:
     return export.download(scan_id, rows, "xlsx")
+
+
+@router.get("/{scan_id}/corrected.csv", response_class=CsvResponse)
+def corrected_file_as_csv(scan_id: Id) -> Response:
+    """The file's own columns, with the moves that people made or confirmed."""
+    return corrections.corrected_file(scan_id, "csv")
+
+
+@router.get("/{scan_id}/corrected.xlsx", response_class=XlsxResponse)
+def corrected_file_as_workbook(scan_id: Id) -> Response:
+    return corrections.corrected_file(scan_id, "xlsx")
+
+
+@router.get("/{scan_id}/moves.csv", response_class=CsvResponse)
+def moves_as_csv(scan_id: Id) -> Response:
+    """The moves that people made or confirmed. For a ZIP, with each file's old and new path."""
+    return corrections.moves(scan_id, "csv")
+
+
+@router.get("/{scan_id}/moves.xlsx", response_class=XlsxResponse)
+def moves_as_workbook(scan_id: Id) -> Response:
+    return corrections.moves(scan_id, "xlsx")

@@ -5,13 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+from pydantic import BaseModel, Field
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table as Listing
 
 from outsift.base.errors import Refused
 from outsift.base.settings import settings
-from outsift.core.scan.result import DocumentType, ScanError, ScanResult, ScanSettings
+from outsift.core.scan.belief import Belief, confidence_in, types_of
+from outsift.core.scan.result import DocumentType, FolderFinding, ScanError, ScanMethod, ScanResult, ScanSettings
 from outsift.core.scan.scan import scan
 from outsift.core.table import Table
 from outsift.datasets.export import encode, joined_header
@@ -19,14 +22,26 @@ from outsift.datasets.service import limits
 from outsift.reading.files import as_table, open_path
 from outsift.reading.source import ReadError, Source
 from outsift.scans import columns, documents, export
-from outsift.scans.forms import ListName, MethodChoice, Selection
+from outsift.scans.forms import MethodChoice
 from outsift.scans.overview import Overview
+from outsift.scans.schemas import TYPE_NAMES
+from outsift.scans.standing import Standing
+
+
+class Wanted(BaseModel):
+    rows: export.Which = "outliers"
+    top: int | None = Field(default=None, ge=1)
+    threshold: float | None = Field(default=None, gt=0, lt=1)
 
 
 def scan_path(
-    path: Path, text: str | None, folder: str | None, choice: MethodChoice, output: Path | None, which: export.Which
-) -> None:
-    """Without `output`, a terminal gets a table of the findings, and a pipe gets CSV."""
+    path: Path, text: str | None, folder: str | None, choice: MethodChoice, output: Path | None, wanted: Wanted
+) -> int:
+    """Without `output`, a terminal gets a table of the findings, and a pipe gets CSV. Returns their number."""
+    if wanted.threshold is not None and choice.method is ScanMethod.KJNN:
+        raise Refused("--threshold is a probability, which kjnn does not give. Use --p-star or --top.")
+    if wanted.top is not None and wanted.rows == "all":
+        raise Refused("--top and --rows all both choose the documents. Give one of them.")
     if output:
         _check_output(output, path)
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -44,16 +59,34 @@ def scan_path(
             result = _scan(cells[text], cells[folder], choice, bar)
     except (ReadError, ScanError) as error:
         raise Refused(_printable(str(error))) from None
-    overview = Overview.of(result)
+    now = Standing(_at_threshold(Overview.of(result), wanted.threshold))
+    lines = _most_suspect(now, wanted) if wanted.top else export.chosen_rows(now, wanted.rows).tolist()
     if output:
         with output.open("wb") as file:
-            file.writelines(_encoded(table, result, overview, which, output.suffix))
+            file.writelines(_encoded(table, result, now, lines, output.suffix))
     elif sys.stdout.isatty():
-        Console(markup=False, emoji=False).print(_listing(result, overview, cells, text))
+        Console(markup=False, emoji=False).print(_listing(result, now, _most_suspect(now, wanted), cells, text))
     else:
-        sys.stdout.buffer.writelines(_encoded(table, result, overview, which, ".csv"))
-    for line in _summary(source, overview, text, folder):
+        sys.stdout.buffer.writelines(_encoded(table, result, now, lines, ".csv"))
+    for line in _summary(source, now, text, folder):
         console.print(_printable(line))
+    return sum(now.counts())
+
+
+def _at_threshold(overview: Overview, threshold: float | None) -> Overview:
+    if threshold is None:
+        return overview
+    belief = Belief(overview.m_score, overview.o_score)
+    types = np.where(overview.type == DocumentType.EMPTY, overview.type, types_of(belief, threshold))
+    return replace(overview, type=types, confidence=confidence_in(types, belief))
+
+
+def _most_suspect(now: Standing, wanted: Wanted) -> list[int]:
+    """The findings first. `top` goes past the scan's own threshold if it must, but not past one that was given."""
+    flagged = now.listed(DocumentType.M) | now.listed(DocumentType.O)
+    rows = np.flatnonzero(now.type != DocumentType.EMPTY if wanted.top and not wanted.threshold else flagged)
+    suspicion = np.maximum(now.belief.m, now.belief.o)
+    return rows[np.lexsort((-suspicion[rows], ~flagged[rows]))][: wanted.top].tolist()
 
 
 def _check_output(output: Path, path: Path) -> None:
@@ -89,43 +122,49 @@ def _scan(texts: Sequence[str], folders: Sequence[str], choice: MethodChoice, ba
     return result
 
 
-def _encoded(table: Table, result: ScanResult, overview: Overview, which: export.Which, suffix: str) -> Iterator[bytes]:
+def _encoded(table: Table, result: ScanResult, now: Standing, rows: list[int], suffix: str) -> Iterator[bytes]:
     def cells(row: int) -> list[str | None]:
-        scores = result.o_score[row], result.m_score[row], result.phrases[row], result.confidence[row]
-        return [*(column.cells[row] for column in table.columns), *export.found_cells(overview, row, *scores)]
+        theirs = (column.cells[row] for column in table.columns)
+        return [*theirs, *export.found_cells(now, row, result.phrases[row]), export.best_other(now, row)]
 
-    header = joined_header([column.name for column in table.columns], export.FOUND)
-    rows = map(cells, export.chosen_rows(overview, which).tolist())
-    return encode(header, rows, "xlsx" if suffix.lower() == ".xlsx" else "csv")
+    header = joined_header([column.name for column in table.columns], [*export.FOUND, export.BEST_OTHER])
+    return encode(header, map(cells, rows), "xlsx" if suffix.lower() == ".xlsx" else "csv")
 
 
-def _listing(result: ScanResult, overview: Overview, cells: dict[str, Sequence[str]], text: str) -> Listing:
-    listing = Listing("Type", "Row", "Document", "Folder", "Suggested", "Confidence", "Phrases", box=None)
-    for letter, name in (("M", ListName.MISFILED), ("O", ListName.OUT_OF_PLACE)):
-        for row in documents.ranked(overview, Selection(list=name)).tolist():
-            line = (
-                letter,
-                str(row + 1),
-                cells["path"][row] if "path" in cells else documents.opening(cells[text][row])[:60],
-                overview.name_of(overview.folder[row]) or "",
-                (letter == "M" and overview.name_of(overview.suggested[row])) or "",
-                f"{result.confidence[row]:.0%}",
-                ", ".join(result.phrases[row][:3]),
-            )
-            listing.add_row(*map(_printable, line))
+def _listing(result: ScanResult, now: Standing, rows: list[int], cells: dict[str, Sequence[str]], text: str) -> Listing:
+    listing = Listing("Type", "Row", "Document", "Folder", "Suggested", "Score", "Phrases", box=None)
+    for row in rows:
+        type = TYPE_NAMES[now.type[row]].replace("inlier", "")
+        line = (
+            type,
+            str(row + 1),
+            cells["path"][row] if "path" in cells else documents.opening(cells[text][row])[:60],
+            now.name_of(result.folder[row]) or "",
+            (type != "O" and export.best_other(now, row)) or "",
+            f"{now.confidence[row] if type else max(now.belief.m[row], now.belief.o[row]):.2f}",
+            ", ".join(result.phrases[row][:3]),
+        )
+        listing.add_row(*map(_printable, line))
     return listing
 
 
-def _summary(source: Source, overview: Overview, text: str, folder: str) -> list[str]:
-    misfiled, out_of_place, empty = (len(overview.rows_of(DocumentType[name])) for name in ("M", "O", "EMPTY"))
+def _summary(source: Source, now: Standing, text: str, folder: str) -> list[str]:
+    misfiled, out_of_place = now.counts()
     return [
         *(f"Left out {path}: {reason}" for path, reason in source.unreadable),
         *source.notes,
-        *overview.notes,
+        *now.overview.notes,
+        *(_sentence(finding, now.folder_names) for finding in now.overview.folder_findings),
         f"The text is from the column “{text}” and the folder from “{folder}”.",
-        f"Documents: {len(overview.type):,}. Misfiled (Type M): {misfiled:,}. "
-        f"Out of place (Type O): {out_of_place:,}. Empty: {empty:,}.",
+        f"Documents: {len(now.type):,}. Misfiled (Type M): {misfiled:,}. "
+        f"Out of place (Type O): {out_of_place:,}. Empty: {len(now.empty()):,}.",
     ]
+
+
+def _sentence(finding: FolderFinding, names: list[str]) -> str:
+    named = " and ".join(f"“{names[folder]}”" for folder in finding.folders)
+    parts = (f"{len(part.documents):,} documents on {', '.join(part.phrases[:3])}" for part in finding.parts)
+    return f"{named} holds two topics: {'; '.join(parts)}." if finding.parts else f"{named} read as one topic."
 
 
 def _printable(text: str) -> str:

@@ -1,7 +1,7 @@
 """The columns that a scan adds to a file: what it found, and then what people said."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from fastapi import Response
@@ -9,14 +9,12 @@ from numpy.typing import NDArray
 from sqlalchemy import select
 
 from outsift.base.errors import NotFound
-from outsift.core.grouped.verification import Finding
 from outsift.core.scan.result import NONE, DocumentType
 from outsift.datasets import export as tables
 from outsift.datasets.rows import batched, ready, stream
-from outsift.scans import verifying
-from outsift.scans.models import Document, Review, Scan
-from outsift.scans.overview import Overview, load
-from outsift.scans.schemas import TYPE_NAMES, TypeName
+from outsift.scans.models import Document, Scan
+from outsift.scans.schemas import TYPE_NAMES
+from outsift.scans.standing import Standing, standing
 from outsift.storage.db import find, reading
 
 Which = Literal["outliers", "all"]
@@ -26,76 +24,79 @@ SAID = [
     f"outsift_{name}"
     for name in ("decision", "verified_type", "verified_folder", "final_type", "final_folder", "decided_by")
 ]
+BEST_OTHER = "outsift_best_other_folder"
 
 _ROWS_A_QUERY = 2000
 
 
-def chosen_rows(overview: Overview, which: Which) -> NDArray[np.intp]:
-    return overview.flagged() if which == "outliers" else np.arange(len(overview.type))
+def chosen_rows(now: Standing, which: Which) -> NDArray[np.intp]:
+    """`outliers` are the scan's findings, whatever people said of them, and the documents that people added."""
+    types = (DocumentType.M, DocumentType.O)
+    return np.flatnonzero(np.isin(now.type, types) | np.isin(now.final_type, types) | (which == "all"))
 
 
-def found_cells(
-    overview: Overview, row: int, o_score: float, m_score: float, phrases: Sequence[str], confidence: float
-) -> list[str | None]:
+def found_cells(now: Standing, row: int, phrases: Sequence[str]) -> list[str | None]:
     """The cells under `FOUND`. Scores keep enough digits to rank by, and few enough to be numbers in Excel."""
-    type = TYPE_NAMES[overview.type.item(row)]
+    type = TYPE_NAMES[now.type.item(row)]
+    suggests = type == "M" or (type == "inlier" and now.overview.folder.item(row) == NONE)
     return [
         type if type in ("M", "O") else None,
-        _suggestion(overview, row, type),
-        f"{o_score:.12f}",
-        f"{m_score:.12f}",
+        best_other(now, row) if suggests else None,
+        f"{now.belief.o.item(row):.12f}",
+        f"{now.belief.m.item(row):.12f}",
         "; ".join(phrases),
-        f"{confidence:.3f}",
+        f"{now.confidence.item(row):.3f}",
     ]
 
 
+def best_other(now: Standing, row: int) -> str | None:
+    return now.name_of(now.overview.suggested.item(row))
+
+
+def file_name(scan: Scan, content: str) -> str:
+    """With the scan's number, since two scans may have one name."""
+    return f"{scan.name[:100]} - scan {scan.id} - {content}"
+
+
 def download(scan_id: int, which: Which, format: tables.Format) -> Response:
-    """`outliers` are the scan's findings, whatever people said of them, and the documents that the admin added."""
     with reading() as db:
         scan = find(db, Scan, scan_id)
-        overview, dataset = load(db, scan), ready(db, scan.dataset_id)
-        reviews = {review.row: review for review in db.scalars(select(Review).filter_by(scan_id=scan.id))}
-        verified = verifying.verified(db, scan, overview, overview.flagged())
-    added = np.array([row for row, review in reviews.items() if review.type != DocumentType.NONE], np.intp)
-    rows = np.union1d(chosen_rows(overview, which), added).tolist()
-
-    def lines() -> Iterator[list[str | None]]:
-        for (row, cells), scores in zip(stream(dataset, rows), _scores(scan_id, rows), strict=True):
-            found = found_cells(overview, row, *scores)
-            yield [*cells, *found, *_said_cells(overview, row, reviews.get(row), verified.get(row))]
-
-    filename = f"{scan.name} - {'findings' if which == 'outliers' else 'all documents'}"
-    return tables.download(filename, tables.joined_header(dataset.names, FOUND + SAID), lines(), format)
+        now, dataset = standing(db, scan), ready(db, scan.dataset_id)
+    rows = chosen_rows(now, which).tolist()
+    lines = (
+        [*cells, *found_cells(now, row, phrases), *_said_cells(now, row), best_other(now, row)]
+        for (row, cells), phrases in zip(stream(dataset, rows), _phrases(scan_id, rows), strict=True)
+    )
+    name = file_name(scan, "findings" if which == "outliers" else "all documents")
+    return tables.download(name, tables.joined_header(dataset.names, [*FOUND, *SAID, BEST_OTHER]), lines, format)
 
 
-def _scores(scan_id: int, rows: list[int]) -> Iterator[Sequence[Any]]:
-    query = select(Document.o_score, Document.m_score, Document.phrases, Document.confidence).order_by(Document.row)
+def decided_by(now: Standing, row: int) -> str:
+    verdict = now.verdicts.get(row)
+    if row in now.decisions or (verdict and verdict.by_admin):
+        return "admin"
+    return "annotators" if verdict else "model"
+
+
+def _phrases(scan_id: int, rows: list[int]) -> Iterator[list[str]]:
+    query = select(Document.phrases).order_by(Document.row)
     for batch in batched(rows, _ROWS_A_QUERY):
         unbroken = batch[-1] - batch[0] < len(batch)
         among = Document.row.between(batch[0], batch[-1]) if unbroken else Document.row.in_(batch)
         with reading() as db:
-            found = db.connection().execute(query.filter_by(scan_id=scan_id).where(among)).all()
+            found = db.connection().scalars(query.filter_by(scan_id=scan_id).where(among)).all()
         if not found:
             raise NotFound("This scan was deleted just now.")
         yield from found
 
 
-def _said_cells(overview: Overview, row: int, review: Review | None, verified: Finding | None) -> list[str | None]:
-    """The cells under `SAID`. The admin's word stands above the annotators', and theirs above the scan's."""
-    if word := review or verified:
-        final = [
-            TYPE_NAMES[word.type],
-            word.folder,
-            "annotators" if word is verified and not verified.by_admin else "admin",
-        ]
-    else:
-        type = TYPE_NAMES[overview.type.item(row)]
-        folder = _suggestion(overview, row, type) or overview.name_of(overview.folder.item(row))
-        final = [type, None if type == "O" else folder, "model"]
-    checked = (TYPE_NAMES[verified.type], verified.folder) if verified else (None, None)
-    return [review.decision if review else None, *checked, *final]
-
-
-def _suggestion(overview: Overview, row: int, type: TypeName) -> str | None:
-    suggests = type == "M" or (type == "inlier" and overview.folder.item(row) == NONE)
-    return overview.name_of(overview.suggested.item(row)) if suggests else None
+def _said_cells(now: Standing, row: int) -> list[str | None]:
+    """The cells under `SAID`."""
+    decided, verdict = now.decisions.get(row), now.verdicts.get(row)
+    return [
+        decided.decision if decided else None,
+        *((TYPE_NAMES[verdict.type], verdict.folder) if verdict else (None, None)),
+        TYPE_NAMES[now.final_type.item(row)],
+        now.name_of(now.final_folder.item(row)),
+        decided_by(now, row),
+    ]

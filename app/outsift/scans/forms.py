@@ -1,5 +1,6 @@
 """What an admin sends, from a page, the API or the command line."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated, Literal
 
@@ -14,6 +15,7 @@ DEFAULT = ScanSettings()
 MOST_NEIGHBOURS = 200
 
 Letter = Literal["M", "O"]
+VerdictName = Literal["M", "O", "inlier", "overruled", "none"]
 OptionalId = Annotated[Id | None, BlankIsNone]
 
 
@@ -46,21 +48,44 @@ class Selection(BaseModel):
     """Folders and topics are given by their place in the overview's lists, from 0."""
 
     list: ListName = ListName.MISFILED
-    folder: OptionalId = None
-    suggested: OptionalId = None
-    topic: OptionalId = None
-    search: Annotated[Prose, Field(max_length=200)] = ""
+    folder: VerdictName = Literal["M", "O", "inlier", "overruled", "none"]
+OptionalId = None
+    suggested: VerdictName = Literal["M", "O", "inlier", "overruled", "none"]
+OptionalId = None
+    topic: VerdictName = Literal["M", "O", "inlier", "overruled", "none"]
+OptionalId = None
+    search: Annotated[Prose, Field(max_length=200, description="Words that must all occur, in any order.")] = ""
+    decision: Annotated[Decision | Literal["none"] | None, BlankIsNone] = Field(
+        default=None, description="The admin's decision."
+    )
+    verdict: Annotated[VerdictName | None, BlankIsNone] = Field(
+        default=None, description="What annotators found. `overruled` is the admin's own word in their session."
+    )
+    flagged: bool | None = Field(default=None, description="Only what the scan flagged, or only what it did not.")
+    standing: bool = Field(default=False, description="Leave out the findings that people overturned.")
+    after: VerdictName = Literal["M", "O", "inlier", "overruled", "none"]
+OptionalId = Field(default=None, description="Start after this row.")
     more: bool = Field(default=False, description="Continue past the threshold, with documents that are not flagged.")
+
+
+class View(Selection):
+    """What the admin has on the page."""
+
+    rows: Sequence[Id] = Field(default=[], max_length=1000)
 
 
 class NewDecision(BaseModel):
     decision: Decision
     type: Annotated[Letter | None, BlankIsNone] = Field(
-        default=None, description="What to accept, if not the scan's type."
+        default=None, description="What to accept, if not what annotators or else the scan found."
     )
     folder: str = Field(
         default="", max_length=10_000, description="Where to redirect it. A new name means a new folder."
     )
+
+
+class TopicMove(BaseModel):
+    folder: str = Field(max_length=10_000, description="A new name means a new folder.")
 
 
 class NewVerification(Team):

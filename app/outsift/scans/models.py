@@ -46,9 +46,16 @@ class Scan(Base):
 
     documents: Mapped[int]
     type_m: Mapped[int] = mapped_column(default=0)
+    """The findings that stood after the admin's last decision."""
     type_o: Mapped[int] = mapped_column(default=0)
     session_id: Mapped[int | None] = mapped_column(ForeignKey(Session.id, ondelete="SET NULL"), index=True)
     """The session in which annotators verify the findings."""
+    decided_at: Mapped[datetime | None]
+    """When the admin last made or undid a decision."""
+    held: Mapped[bytes | None] = mapped_column(deferred=True)
+    """The rows that keep their place and their type, because the admin has had them on the page: see `holding`."""
+    frozen_at_answers: Mapped[int | None]
+    """Set on a scan from before scans learned. It learns from the next decision, or answer past this many."""
 
 
 def _scan_key() -> Mapped[int]:
@@ -56,7 +63,7 @@ def _scan_key() -> Mapped[int]:
 
 
 class StoredOverview(Base):
-    """An `app.scans.overview.Overview`."""
+    """An `outsift.scans.overview.Overview`."""
 
     __tablename__ = "scan_overviews"
 
@@ -66,20 +73,13 @@ class StoredOverview(Base):
 
 
 class Document(Base):
-    """The scores and the explanation of one row of the dataset."""
+    """The top phrases of one row of the dataset."""
 
     __tablename__ = "scan_documents"
 
     scan_id: Mapped[int] = _scan_key()
     row: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
-    m_score: Mapped[float]
-    o_score: Mapped[float]
-    confidence: Mapped[float]
     phrases: Mapped[list[str]]
-    nearest: Mapped[list[tuple[int, float]]] = mapped_column(JSON)
-    """Rows and their similarities, nearest first."""
-    folder_scores: Mapped[list[tuple[int, float]]] = mapped_column(JSON)
-    """Folders and their scores, best first."""
 
 
 class Searchable(Base):

@@ -1,73 +1,64 @@
-"""What a scan found in the collection as a whole: little enough to load for every page, and to filter in NumPy."""
+"""What a scan found before anyone had a say. It never changes, and is little enough to filter in NumPy."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 
 from outsift.base.errors import Conflict, NotFound
-from outsift.core.scan.result import NONE, DocumentType, Leak, ScanResult, Topic
+from outsift.core.scan.result import NONE, DocumentType, FolderFinding, ScanResult, Topic
 from outsift.scans.models import Scan, Status, StoredOverview
 from outsift.storage.arrays import pack, unpack
 from outsift.storage.db import Db, find
 
+_FOLDER_FINDINGS = TypeAdapter(list[FolderFinding])
+
 
 @dataclass(frozen=True)
 class Overview:
-    """Fields that `ScanResult` has too mean the same here."""
+    """A `ScanResult` without each document's phrases."""
 
     folder_names: list[str]
     folder_phrases: list[list[str]]
-    leaks: list[Leak]
+    folder_findings: list[FolderFinding]
     topics: list[Topic]
     notes: list[str]
     folder: NDArray[np.int32]
     type: NDArray[np.int8]
     suggested: NDArray[np.int32]
-    trust: NDArray[np.float32]
-    m_ranking: NDArray[np.int32]
-    """The rows of Type M, then the unflagged ones that could be; the most suspect first."""
-    o_ranking: NDArray[np.int32]
+    m_score: NDArray[np.float64]
+    o_score: NDArray[np.float64]
+    confidence: NDArray[np.float64]
+    trust: NDArray[np.floating]
+    nearest: NDArray[np.int32]
+    nearest_similarity: NDArray[np.float32]
+    top_folders: NDArray[np.int32]
+    top_folder_scores: NDArray[np.float32]
+    examples: NDArray[np.int32]
 
     @classmethod
     def of(cls, result: ScanResult) -> Self:
-        def ranking(
-            type: DocumentType, scores: NDArray[np.float64], able: NDArray[np.bool_] | bool
-        ) -> NDArray[np.int32]:
-            rows = np.flatnonzero(np.isin(result.type, (type, DocumentType.NONE)) & able)
-            return rows[np.argsort(-scores[rows], kind="stable")].astype(np.int32)
-
-        return cls(
-            result.folder_names,
-            result.folder_phrases,
-            result.leaks,
-            result.topics,
-            result.notes,
-            result.folder,
-            result.type,
-            result.suggested,
-            result.trust.astype(np.float32),
-            ranking(DocumentType.M, result.m_score, (result.folder != NONE) & (result.suggested != NONE)),
-            ranking(DocumentType.O, result.o_score, True),
-        )
+        return cls(**{field.name: getattr(result, field.name) for field in fields(cls)})
 
     def check_row(self, row: int) -> None:
         if row >= len(self.type):
             raise NotFound(f"This scan has no document {row}.")
 
+    def topic(self, number: int) -> Topic:
+        if number >= len(self.topics):
+            raise NotFound(f"This scan has no topic {number}.")
+        return self.topics[number]
+
     def name_of(self, folder: int) -> str | None:
         return None if folder == NONE else self.folder_names[folder]
 
-    def rows_of(self, *types: DocumentType) -> NDArray[np.intp]:
-        return np.flatnonzero(np.isin(self.type, types))
-
     def flagged(self) -> NDArray[np.intp]:
-        return self.rows_of(DocumentType.M, DocumentType.O)
+        return np.flatnonzero(np.isin(self.type, (DocumentType.M, DocumentType.O)))
 
-    def unfiled(self) -> NDArray[np.intp]:
-        """The documents with a blank folder cell, for which a folder is suggested."""
-        return np.flatnonzero((self.folder == NONE) & (self.suggested != NONE) & (self.type == DocumentType.NONE))
+
+_last_read: dict[object, Overview] = {}
 
 
 def store(db: Db, scan: Scan, overview: Overview) -> None:
@@ -77,14 +68,19 @@ def store(db: Db, scan: Scan, overview: Overview) -> None:
 
 
 def load(db: Db, scan: Scan) -> Overview:
+    """The last one read is kept, as it is 33 MB at 250,000 documents. Do not change it."""
     if scan.status is Status.COMPUTING:
         raise Conflict("This scan is still running.")
     if scan.status is Status.FAILED:
         raise Conflict(f"This scan failed. {scan.error}")
-    stored = find(db, StoredOverview, scan.id)
-    records: dict[str, Any] = {
-        "leaks": [Leak(**leak) for leak in stored.lists["leaks"]],
-        "topics": [Topic(**topic) for topic in stored.lists["topics"]],
-        **unpack(stored.arrays),
-    }
-    return Overview(**stored.lists | records)
+    key = (scan.id, scan.created_at, scan.attempt)
+    if (found := _last_read.get(key)) is None:
+        stored = find(db, StoredOverview, scan.id)
+        records = {
+            "folder_findings": _FOLDER_FINDINGS.validate_python(stored.lists["folder_findings"]),
+            "topics": [Topic(**topic) for topic in stored.lists["topics"]],
+        }
+        found = Overview(**stored.lists | records | unpack(stored.arrays))
+        _last_read.clear()
+        _last_read[key] = found
+    return found

@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 import numpy as np
 from fastapi import APIRouter, Form, Query, Request, Response
-from pydantic import Field
+from pydantic import BaseModel, Field, Json
 
 from outsift.accounts import service as accounts
 from outsift.accounts.access import ADMIN, Admin
@@ -10,12 +10,22 @@ from outsift.base.fields import BlankIsNone, Id, Page
 from outsift.core.scan.result import DocumentType
 from outsift.datasets.models import Dataset
 from outsift.datasets.rows import ready
-from outsift.scans import documents, forms, leaks, reviewing, service, verifying
-from outsift.scans.forms import ListName, NewDecision, NewScan, NewVerification, OptionalId, ScanChange, Selection
+from outsift.scans import documents, folders, forms, leaks, lists, reviewing, service, verifying
+from outsift.scans.forms import (
+    ListName,
+    NewDecision,
+    NewScan,
+    NewVerification,
+    OptionalId,
+    ScanChange,
+    Selection,
+    TopicMove,
+    View,
+)
 from outsift.scans.marking import marked
 from outsift.scans.models import Scan, Status
-from outsift.scans.overview import Overview, load
 from outsift.scans.schemas import Entry
+from outsift.scans.standing import Standing, standing
 from outsift.sessions.layout import invite_or_go
 from outsift.sessions.models import Session
 from outsift.storage.db import Db, find, reading, writing
@@ -34,19 +44,27 @@ class ListPage(Selection):
     page: Page = 1
 
 
+class OnPage(BaseModel):
+    view: Json[View] | None = None
+
+
+class DecisionForm(NewDecision, OnPage):
+    to: OptionalId = None
+
+
 class VerificationForm(NewVerification):
     types: list[forms.Letter] = Field(default=[])  # a form with no box ticked sends nothing, which must not mean "both"
 
 
-def _opened(db: Db, scan_id: int) -> tuple[Scan, Overview]:
+def _opened(db: Db, scan_id: int) -> tuple[Scan, Standing]:
     scan = find(db, Scan, scan_id)
-    return scan, load(db, scan)
+    return scan, standing(db, scan)
 
 
-def _show(request: Request, db: Db, name: str, scan: Scan, overview: Overview | None, **context: Any) -> Response:
+def _show(request: Request, db: Db, name: str, scan: Scan, now: Standing | None, **context: Any) -> Response:
     """A page inside the scan's frame."""
     dataset = find(db, Dataset, scan.dataset_id)
-    context |= {"scan": scan, "dataset": dataset, "overview": overview, "marked": marked, "types": DocumentType}
+    context |= {"scan": scan, "dataset": dataset, "now": now, "marked": marked, "types": DocumentType}
     return render(request, f"scans/{name}.html", **context)
 
 
@@ -60,12 +78,13 @@ def _list_of(entry: Entry) -> ListName | None:
     return {"M": ListName.MISFILED, "O": ListName.OUT_OF_PLACE, "empty": ListName.EMPTY}[entry.type]
 
 
-def _review_state(db: Db, scan: Scan, overview: Overview, name: ListName) -> dict[str, Any]:
-    """How much of a list the admin has decided, and where the first undecided document is."""
-    rows = documents.ranked(overview, Selection(list=name))
-    left = np.flatnonzero(~np.isin(rows, reviewing.decided_rows(db, scan)))
+def _review_state(now: Standing, name: ListName) -> dict[str, Any]:
+    """How much of a list the admin has decided, where the first undecided document is, and how many may be left."""
+    rows = lists.ranked(now, Selection(list=name))
+    left = np.flatnonzero(~np.isin(rows, list(now.decisions)))
     onward = {"row": rows[left[0]], "page": left[0] // PAGE_SIZE + 1} if len(left) else None
-    return {"list": name, "total": len(rows), "decided": len(rows) - len(left), "onward": onward}
+    expected = dict(zip(lists.TYPES, now.remaining(), strict=True)).get(name)
+    return {"list": name, "total": len(rows), "decided": len(rows) - len(left), "onward": onward, "expected": expected}
 
 
 @router.get("/new")
@@ -73,8 +92,9 @@ def new_scan_page(request: Request, dataset_id: Annotated[Id, Query(alias="datas
     with reading() as db:
         dataset = ready(db, dataset_id)
         text, folder = service.guess_columns(db, dataset)
+        guessed = {"name": service.free_name(db, dataset), "text": text, "folder": folder}
     columns = [(name, name) for name in dataset.names]
-    return render(request, "scans/new.html", dataset=dataset, columns=columns, text=text, folder=folder, forms=forms)
+    return render(request, "scans/new.html", dataset=dataset, columns=columns, forms=forms, **guessed)
 
 
 @router.post("")
@@ -89,15 +109,13 @@ def scan_page(request: Request, scan_id: Id, selection: Annotated[ListPage, Quer
         scan = find(db, Scan, scan_id)
         if scan.status is not Status.DONE:
             return _show(request, db, "running", scan, None)
-        overview = load(db, scan)
-        if "list" not in request.query_params and scan.type_o and not scan.type_m:
+        now = standing(db, scan)
+        if "list" not in request.query_params and not now.listed(DocumentType.M).any() and now.counts()[1]:
             selection.list = ListName.OUT_OF_PLACE
-        shown = {
-            "found": documents.listed(db, scan, overview, selection, (selection.page - 1) * PAGE_SIZE, PAGE_SIZE),
-            "review": _review_state(db, scan, overview, selection.list),
-            "folders": reviewing.folder_choices(db, scan, overview),
-        }
-        return _show(request, db, "list", scan, overview, selection=selection, size=PAGE_SIZE, **shown)
+        found = documents.listed(db, scan, now, selection, (selection.page - 1) * PAGE_SIZE, PAGE_SIZE)
+        view = View(**selection.model_dump(), rows=[entry.row for entry in found.documents])
+        shown = {"found": found, "review": _review_state(now, selection.list), "view": view}
+        return _show(request, db, "list", scan, now, selection=selection, size=PAGE_SIZE, **shown)
 
 
 @router.get("/{scan_id}/progress")
@@ -133,85 +151,102 @@ def delete_scan(request: Request, scan_id: Id) -> Response:
 @router.get("/{scan_id}/folders")
 def folders_page(request: Request, scan_id: Id, folder: OptionalId = None, page: Page = 1) -> Response:
     with reading() as db:
-        scan, overview = _opened(db, scan_id)
-        shown = [leak for leak in overview.leaks if folder in (None, leak.folder, leak.suggested)]
-        table = _page_of(documents.folders(overview), page, TABLE_SIZE)
+        scan, now = _opened(db, scan_id)
+        shown = [leak for leak in folders.leaks(now) if folder in (None, leak.folder, leak.suggested)]
+        table = _page_of(folders.folders(now), page, TABLE_SIZE)
         picture = leaks.picture(shown)
-        return _show(request, db, "folders", scan, overview, focus=folder, leaks=shown, picture=picture, **table)
+        return _show(request, db, "folders", scan, now, focus=folder, leaks=shown, picture=picture, **table)
 
 
 @router.get("/{scan_id}/topics")
 def topics_page(request: Request, scan_id: Id, page: Page = 1) -> Response:
     with reading() as db:
-        scan, overview = _opened(db, scan_id)
-        table = _page_of(overview.topics, page, PAGE_SIZE)
-        rows = [row for topic in table["items"] for row in topic.documents[:3]]
-        examples = {entry.row: entry for entry in documents.entries(db, scan, overview, rows)}
-        return _show(request, db, "topics", scan, overview, examples=examples, **table)
+        scan, now = _opened(db, scan_id)
+        topics = [(number, topic) for number, topic in enumerate(folders.topics(now)) if topic.documents]
+        table = _page_of(topics, page, PAGE_SIZE)
+        rows = [row for _, topic in table["items"] for row in topic.documents[:3]]
+        examples = {entry.row: entry for entry in documents.entries(db, scan, now, rows)}
+        unplaced = {number: len(reviewing.unplaced(now, number)) for number, _ in table["items"]}
+        return _show(request, db, "topics", scan, now, examples=examples, unplaced=unplaced, **table)
+
+
+@router.post("/{scan_id}/topics/{topic}/decide")
+def move_topic(
+    request: Request, admin: Admin, scan_id: Id, topic: Id, move: Annotated[TopicMove, Form()], page: Page = 1
+) -> Response:
+    with writing() as db:
+        reviewing.move_topic(db, admin, scan_id, topic, move.folder)
+    return redirect(request, f"/scans/{scan_id}/topics?page={page}")
+
+
+@router.post("/{scan_id}/topics/{topic}/undo")
+def undo_topic(request: Request, scan_id: Id, topic: Id, page: Page = 1) -> Response:
+    with writing() as db:
+        reviewing.undo_topic(db, scan_id, topic)
+    return redirect(request, f"/scans/{scan_id}/topics?page={page}")
 
 
 @router.get("/{scan_id}/unreadable")
 def unreadable_page(request: Request, scan_id: Id, page: Page = 1) -> Response:
     with reading() as db:
-        scan, overview = _opened(db, scan_id)
+        scan, now = _opened(db, scan_id)
         table = _page_of(ready(db, scan.dataset_id).unreadable, page, TABLE_SIZE)
-        return _show(request, db, "unreadable", scan, overview, **table)
+        return _show(request, db, "unreadable", scan, now, **table)
 
 
 @router.get("/{scan_id}/documents/{row}")
 def document_page(request: Request, scan_id: Id, row: Id, name: InList = None) -> Response:
     with reading() as db:
-        scan, overview = _opened(db, scan_id)
-        document = documents.document(db, scan, overview, row)
-        shown = {"document": document, "list": name or _list_of(document)}
-        return _show(
-            request, db, "document", scan, overview, **shown, folders=reviewing.folder_choices(db, scan, overview)
-        )
+        scan, now = _opened(db, scan_id)
+        document = documents.document(db, scan, now, row)
+        name = name or _list_of(document)
+        view = name and _page_with(now, name, row)
+        return _show(request, db, "document", scan, now, document=document, list=name, view=view)
+
+
+def _page_with(now: Standing, name: ListName, row: int) -> View:
+    """The page that the admin will go back to."""
+    rows = lists.ranked(now, Selection(list=name)).tolist()
+    start = rows.index(row) // PAGE_SIZE * PAGE_SIZE if row in rows else len(rows)
+    return View(list=name, rows=rows[start : start + PAGE_SIZE])
 
 
 @router.post("/{scan_id}/documents/{row}/decide")
 def decide_document(
-    request: Request, admin: Admin, scan_id: Id, row: Id, new: Annotated[NewDecision, Form()], name: InList = None
+    request: Request, admin: Admin, scan_id: Id, row: Id, new: Annotated[DecisionForm, Form()], name: InList = None
 ) -> Response:
     with writing() as db:
-        reviewing.decide(db, admin, scan_id, row, new)
+        reviewing.decide(db, admin, scan_id, row, new, new.view, new.to)
     return _decided(request, scan_id, row, name)
 
 
 @router.post("/{scan_id}/documents/{row}/undo")
-def undo_decision(request: Request, scan_id: Id, row: Id, name: InList = None) -> Response:
+def undo_decision(
+    request: Request, scan_id: Id, row: Id, form: Annotated[OnPage, Form()], name: InList = None
+) -> Response:
     with writing() as db:
-        reviewing.undo(db, scan_id, row)
+        reviewing.undo(db, scan_id, row, form.view)
     return _decided(request, scan_id, row, name)
 
 
 def _decided(request: Request, scan_id: int, row: int, name: ListName | None) -> Response:
     with reading() as db:
-        scan, overview = _opened(db, scan_id)
-        overview.check_row(row)
-        [entry] = documents.entries(db, scan, overview, [row])
-        review = name and _review_state(db, scan, overview, name)
-    return render(request, "scans/decided.html", scan=scan, entry=entry, list=name, review=review)
+        scan, now = _opened(db, scan_id)
+        [entry] = documents.entries(db, scan, now, [row])
+    review = name and _review_state(now, name)
+    return render(request, "scans/decided.html", scan=scan, now=now, entry=entry, list=name, review=review)
 
 
 @router.get("/{scan_id}/verification")
 def verification_page(request: Request, scan_id: Id) -> Response:
     with reading() as db:
-        scan, overview = _opened(db, scan_id)
+        scan, now = _opened(db, scan_id)
         if scan.session_id is not None:
-            session, tally = find(db, Session, scan.session_id), verifying.tally(db, scan, overview)
-            return _show(request, db, "verified", scan, overview, session=session, tally=tally)
-        waiting = {letter: len(verifying.suspects(db, scan, overview, DocumentType[letter])) for letter in "MO"}
-        return _show(
-            request,
-            db,
-            "verify",
-            scan,
-            overview,
-            waiting=waiting,
-            people=accounts.people(db),
-            default=NewVerification(),
-        )
+            session = find(db, Session, scan.session_id)
+            return _show(request, db, "verified", scan, now, session=session, tally=verifying.tally(now))
+        waiting = {letter: len(verifying.suspects(now, DocumentType[letter])) for letter in "MO"}
+        people = accounts.people(db)
+        return _show(request, db, "verify", scan, now, waiting=waiting, people=people, default=NewVerification())
 
 
 @router.post("/{scan_id}/verification")

@@ -1,17 +1,13 @@
 """The scan job. A run that follows a killed one computes the scan again, and only the latest run may write."""
 
 import time
-from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
 from sqlalchemy import delete, insert
 
 from outsift.base.errors import Refused
 from outsift.base.settings import settings
-from outsift.core.scan.result import NONE, DocumentType, Progress, ScanError, ScanResult, ScanSettings
+from outsift.core.scan.result import DocumentType, Progress, ScanError, ScanResult, ScanSettings
 from outsift.core.scan.scan import scan as scan_documents
 from outsift.datasets.models import Dataset
 from outsift.datasets.rows import batched, load_columns, ready, stream
@@ -80,7 +76,8 @@ def _reporter(begun: Scan) -> Progress:
 
 
 def _store(begun: Scan, dataset: Dataset, result: ScanResult) -> None:
-    for batch in batched(_documents(begun.id, result), _ROWS_A_TRANSACTION):
+    documents = ({"scan_id": begun.id, "row": row, "phrases": phrases} for row, phrases in enumerate(result.phrases))
+    for batch in batched(documents, _ROWS_A_TRANSACTION):
         with writing() as db:
             scan = _current(db, begun)
             db.connection().execute(insert(Document), batch)
@@ -94,23 +91,5 @@ def _store(begun: Scan, dataset: Dataset, result: ScanResult) -> None:
     with writing() as db:
         scan = _current(db, begun)
         overview.store(db, scan, found)
-        scan.type_m, scan.type_o = len(found.rows_of(DocumentType.M)), len(found.rows_of(DocumentType.O))
+        scan.type_m, scan.type_o = (int((found.type == type).sum()) for type in (DocumentType.M, DocumentType.O))
         scan.status, scan.progress, scan.activity = Status.DONE, 1, "Done"
-
-
-def _documents(scan_id: int, result: ScanResult) -> Iterator[dict[str, Any]]:
-    columns = {
-        "m_score": result.m_score.tolist(),
-        "o_score": result.o_score.tolist(),
-        "confidence": result.confidence.tolist(),
-        "phrases": result.phrases,
-        "nearest": _pairs(result.nearest, result.nearest_similarity),
-        "folder_scores": _pairs(result.top_folders, result.top_folder_scores),
-    }
-    for row, cells in enumerate(zip(*columns.values(), strict=True)):
-        yield dict(zip(columns, cells, strict=True), scan_id=scan_id, row=row)
-
-
-def _pairs(keys: NDArray[np.int32], scores: NDArray[np.float32]) -> Iterator[list[tuple[int, float]]]:
-    for row_keys, row_scores in zip(keys, scores.astype(float).round(4), strict=True):
-        yield [pair for pair in zip(row_keys.tolist(), row_scores.tolist(), strict=True) if pair[0] != NONE]

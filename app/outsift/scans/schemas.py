@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from outsift.core.scan.result import DocumentType, Leak, ScanMethod, Topic
+from outsift.core.scan.result import DocumentType, FolderFinding, Leak, ScanMethod, Topic
 from outsift.scans.models import Decision, Status
 
 TypeName = Literal["M", "O", "inlier", "empty"]
@@ -34,7 +34,7 @@ class ScanOut(BaseModel, from_attributes=True):
     p_star: float
     embedding: str | None
     documents: int
-    type_m: int
+    type_m: int = Field(description="The findings that stand: those that people overturned do not count.")
     type_o: int
     session_id: int | None = Field(description="The verification session.")
 
@@ -47,14 +47,24 @@ class FolderOut(BaseModel):
     id: int
     name: str
     documents: int
+    after_moves: int = Field(description="Its documents after the moves that people made or confirmed.")
     type_m: int
     type_o: int
     suggested: int = Field(description="Type M documents of other folders that suit this one.")
     phrases: list[str]
 
 
+class Remaining(BaseModel):
+    """How many documents of each type are expected among those that nobody has judged, flagged or not."""
+
+    type_m: int
+    type_o: int
+
+
 class OverviewOut(BaseModel):
-    folders: list[FolderOut]
+    folders: list[FolderOut] = Field(description="The collection's own, then the new ones that the admin named.")
+    folder_findings: list[FolderFinding]
+    remaining: Remaining | None = Field(description="None for kjnn, whose scores are no probabilities.")
     leaks: list[Leak]
     topics: list[Topic]
     notes: list[str]
@@ -71,6 +81,16 @@ class DecisionOut(Placement):
     decision: Decision
 
 
+class Verified(Placement):
+    by_admin: bool = Field(description="An admin overruled the row in the session.")
+
+
+class Example(BaseModel):
+    row: int
+    folder: str
+    text: str = Field(description="Only the opening.")
+
+
 class Entry(BaseModel):
     """A document in a list."""
 
@@ -83,9 +103,10 @@ class Entry(BaseModel):
     confidence: float = Field(description="How sure the scan is of the type.")
     m_score: float
     o_score: float
-    phrases: list[str]
+    phrases: list[str] = Field(description="For a suspect, those that speak for the suggested folder.")
+    examples: list[Example] = Field(description="For a suspect, the nearest in the suggested folder and in its own.")
     decision: DecisionOut | None
-    verified: Placement | None
+    verified: Verified | None
 
 
 class EntryList(BaseModel):

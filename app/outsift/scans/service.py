@@ -1,6 +1,7 @@
 """Starting, renaming and deleting scans."""
 
 from collections.abc import Sequence
+from itertools import chain, count
 
 from sqlalchemy import select
 
@@ -27,6 +28,13 @@ def guess_columns(db: Db, dataset: Dataset) -> tuple[str, str]:
     return columns.guess(list(map(Column, dataset.names, dataset.types, zip(*sample, strict=True))))
 
 
+def free_name(db: Db, dataset: Dataset) -> str:
+    """The dataset's name, numbered if a scan has it already."""
+    taken = set(db.scalars(select(Scan.name)))
+    names = chain([dataset.name], (f"{dataset.name[:190]} ({number})" for number in count(2)))
+    return next(name for name in names if name not in taken)
+
+
 def create(db: Db, new: NewScan) -> Scan:
     dataset = datasets.use(db, new.dataset_id)
     columns.check(dataset.names, new.text_column, new.folder_column)
@@ -34,7 +42,7 @@ def create(db: Db, new: NewScan) -> Scan:
         refuse_if_too_large(dataset.rows)
     except ScanError as error:
         raise TooLarge(str(error)) from None
-    scan = Scan(**new.model_dump(exclude={"name"}), name=new.name or dataset.name, documents=dataset.rows)
+    scan = Scan(**new.model_dump(exclude={"name"}), name=new.name or free_name(db, dataset), documents=dataset.rows)
     db.add(scan)
     db.flush()
     enqueue(db, Job.SCAN, scan.id)

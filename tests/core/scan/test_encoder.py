@@ -1,3 +1,5 @@
+import os
+
 import huggingface_hub
 import numpy as np
 import onnx
@@ -43,12 +45,18 @@ def test_a_scan_uses_the_model_that_its_settings_name(model_folder):
 
 def test_minilm_is_read_from_where_the_hub_puts_it(model_folder, monkeypatch):
     files = {"onnx/model_quantized.onnx": "model.onnx", "tokenizer.json": "tokenizer.json"}
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda _, name: str(model_folder / files[name]))
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda _, name, revision: str(model_folder / files[name]))
     assert load_encoder(MINILM)(["oil"]).tolist() == [[0, 1, 0]]
 
 
+def test_the_runtime_s_telemetry_is_turned_off(model_folder, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    load_encoder(str(model_folder))
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
 def test_a_failed_download_says_what_to_do(monkeypatch):
-    def offline(*_):
+    def offline(*_, revision):
         raise ConnectionError
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from outsift.core.features.words import words
 from outsift.core.scan import collection, similarity
 from outsift.core.scan.highlight import phrase_spans
-from outsift.core.scan.result import NONE, DocumentType, Leak, ScanError, ScanMethod, ScanSettings
+from outsift.core.scan.result import NONE, DocumentType, ScanError, ScanMethod, ScanSettings
 from outsift.core.scan.scan import scan
 
 ENGLISH = {
@@ -57,7 +57,7 @@ def test_both_types_are_found_and_explained(topics, between, size):
     named = result.folder_names.index
     assert flagged(result, DocumentType.M) == [0]
     assert flagged(result, DocumentType.O) == [len(texts), len(texts) + 1]
-    assert result.leaks == [Leak(named(second), named(first), 1)]
+    assert [folders[example] for example in result.examples[0]] == [first, second]
     assert result.top_folders[0, 0] == result.suggested[0] == named(first)
     assert {folders[near] for near in result.nearest[0]} == {first}
     assert set(result.phrases[0] + result.folder_phrases[named(first)]) <= set(topics[first].split())
@@ -65,11 +65,17 @@ def test_both_types_are_found_and_explained(topics, between, size):
     assert result.trust[0] < 0.5 < result.trust[1]
 
 
+def test_type_o_has_no_ceiling():
+    texts, folders, _ = made_up(ENGLISH | {"other": ENGLISH["music"]}, size=60)
+    result = scan(texts[:204], folders[:180] + ["energy", "sport", "health"] * 8)
+    assert flagged(result, DocumentType.O) == list(range(180, 204))
+
+
 def test_a_clean_collection_has_no_flags():
     texts, folders, _ = made_up()
     result = scan(texts, folders)
     assert not result.type.any()
-    assert result.notes == []
+    assert result.notes == result.folder_findings == []
 
 
 def test_folders_that_mean_nothing_do_not_condemn_their_documents():
@@ -141,7 +147,38 @@ def test_a_steady_leak_into_one_folder_is_not_taken_for_an_overlap():
 def test_two_folders_on_one_topic_are_not_taken_for_a_leak():
     texts, folders, _ = made_up(size=150)
     folders[:50] = ["more energy"] * 50
-    assert flagged(scan(texts, folders), DocumentType.M) == []
+    folders[60] = "sport"
+    result = scan(texts, folders)
+    assert flagged(result, DocumentType.M) == [60]
+    assert result.folder_names[result.suggested[60]] == "energy"
+    [finding] = result.folder_findings
+    assert (finding.kind, [result.folder_names[n] for n in finding.folders]) == ("one topic", ["energy", "more energy"])
+
+
+def test_a_folder_with_two_topics_is_a_finding_about_the_folder():
+    texts, folders, _ = made_up(ENGLISH | {"other": ENGLISH["music"]})
+    result = scan(texts, [folder.replace("music", "sport") for folder in folders[:145]] + [""] * 15)
+    [finding] = result.folder_findings
+    assert (finding.kind, result.folder_names[finding.folders[0]]) == ("two topics", "sport")
+    assert [sorted(part.documents) for part in finding.parts] == [list(range(40, 80)), list(range(120, 145))]
+    assert set(finding.parts[1].phrases) <= set(ENGLISH["music"].split())
+
+
+@pytest.mark.parametrize("size", [8, 20])
+def test_a_document_that_belongs_in_a_small_folder_is_misfiled(size):
+    texts, folders, _ = made_up(size=200)
+    folders[400] = "sport"
+    result = scan(texts[: 401 + size], folders[: 401 + size])
+    assert np.flatnonzero(result.type).tolist() == flagged(result, DocumentType.M) == [400]
+    assert result.folder_names[result.suggested[400]] == "health"
+
+
+def test_a_suspect_s_phrases_speak_for_the_suggested_folder_and_not_for_both():
+    texts, folders, _ = made_up()
+    texts = [f"{text}. Gazette correspondent" if n % 4 == 0 else text for n, text in enumerate(texts)]
+    texts[0] = "Gazette correspondent. Gazette correspondent: oil, barrel, tanker, refinery, goal"
+    result = scan(texts, ["sport", *folders[1:]])
+    assert sorted(result.phrases[0]) == ["barrel", "oil", "refinery", "tanker"]
 
 
 def test_many_blank_folder_cells_do_not_disturb_the_rest():

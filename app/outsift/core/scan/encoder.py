@@ -1,5 +1,6 @@
 """The embedding that a scan's settings name: the offline one, MiniLM, or an ONNX model in a folder."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.util import find_spec
@@ -15,6 +16,8 @@ from outsift.core.scan.counts import batches
 from outsift.core.scan.result import MINILM, STATIC, ScanError
 
 MINILM_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+MINILM_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+"""With a commit named, the hub is not asked again once the files are in its cache."""
 _MINILM_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _MODEL_FILES = ("model.onnx", "onnx/model.onnx", "model_quantized.onnx", "onnx/model_quantized.onnx")
 _MAX_TOKENS = 256
@@ -29,8 +32,10 @@ def load_encoder(embedding: str) -> Encoder:
         return embed
     if not (find_spec("onnxruntime") and find_spec("huggingface_hub")):
         raise ScanError(f"This embedding needs `pip install 'outsift[onnx]'`. The embedding '{STATIC}' needs nothing.")
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read at the import.
     import onnxruntime
 
+    onnxruntime.disable_telemetry_events()  # for Windows, and for a program that had imported it already
     model, tokenizer = _download_minilm() if embedding == MINILM else _find_model(Path(embedding))
     options = onnxruntime.SessionOptions()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # Idle threads would starve the server.
@@ -46,8 +51,9 @@ def load_encoder(embedding: str) -> Encoder:
 def _download_minilm() -> tuple[Path, Path]:
     from huggingface_hub import hf_hub_download
 
+    download = partial(hf_hub_download, MINILM_REPOSITORY, revision=MINILM_REVISION)
     try:
-        model, tokenizer = (Path(hf_hub_download(MINILM_REPOSITORY, name)) for name in _MINILM_FILES)
+        model, tokenizer = (Path(download(name)) for name in _MINILM_FILES)
     except Exception as error:  # The hub, its HTTP client and the disk each raise their own.
         raise ScanError(
             f"MiniLM could not be downloaded ({type(error).__name__}). Allow this machine to reach huggingface.co, or "

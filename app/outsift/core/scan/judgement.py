@@ -1,6 +1,6 @@
 """What a method concludes, before it is explained."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,3 +22,5 @@ class Judgement:
     """Documents by folders; each row sums to 1."""
     nearest: Nearest
     notes: tuple[str, ...] = ()
+    one_topic: list[list[int]] = field(default_factory=list)
+    """Groups of folders that were judged as one, each from its largest."""

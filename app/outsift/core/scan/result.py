@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,11 +60,22 @@ class Leak:
 
 @dataclass(frozen=True)
 class Topic:
-    """Type O documents about one thing: a candidate for a new folder."""
+    """Documents about one thing: a candidate for a new folder."""
 
     documents: list[int]
     """Most typical first."""
     phrases: list[str]
+
+
+@dataclass(frozen=True)
+class FolderFinding:
+    """Something that is wrong with folders, and not with single documents."""
+
+    kind: Literal["one topic", "two topics"]
+    folders: list[int]
+    """Those that are one topic, the largest first; or the one that holds two."""
+    parts: list[Topic]
+    """The two topics of one folder, the larger first."""
 
 
 @dataclass(frozen=True)
@@ -94,13 +106,14 @@ class ScanResult:
     """A few best folders, best first, padded with `NONE`. The document's own folder is always among them."""
     top_folder_scores: NDArray[np.float32]
     """For each of `top_folders`. A document's scores over all the folders sum to 1."""
+    examples: NDArray[np.int32]
+    """For a suspect, the nearest unflagged document in the suggested folder and that in its own; else `NONE`."""
     phrases: list[list[str]]
-    """Each document's top phrases, best first. Only an empty document has none."""
+    """Best first; a suspect's speak for the suggested folder and against its own. Only an empty document has none."""
     folder_phrases: list[list[str]]
     """Each folder's top phrases, best first."""
-    leaks: list[Leak]
-    """Largest first."""
+    folder_findings: list[FolderFinding]
     topics: list[Topic]
-    """Largest first. A Type O document that is like no other is in no topic."""
+    """Of Type O documents, largest first. A Type O document that is like no other is in no topic."""
     notes: list[str]
     """Sentences for the admin, such as why a single folder gives Type O only."""

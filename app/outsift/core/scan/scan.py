@@ -1,6 +1,5 @@
 """A scan from start to end: texts and their folders in, explained findings out."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,14 +13,21 @@ from outsift.core.scan.calibrated import judge_calibrated
 from outsift.core.scan.collection import SMALLEST_FOLDER, Collection, collect
 from outsift.core.scan.counts import batches
 from outsift.core.scan.encoder import load_encoder
-from outsift.core.scan.explanation import document_phrases, group_phrases, topic_members
+from outsift.core.scan.explanation import (
+    document_phrases,
+    group_phrases,
+    nearest_members,
+    telling_phrases,
+    topic_members,
+)
+from outsift.core.scan.folder_findings import two_topics
 from outsift.core.scan.judgement import Judgement
 from outsift.core.scan.phrases import Phrases, mine_phrases
 from outsift.core.scan.published import judge_as_published
 from outsift.core.scan.result import (
     NONE,
     DocumentType,
-    Leak,
+    FolderFinding,
     Progress,
     ScanError,
     ScanMethod,
@@ -29,10 +35,12 @@ from outsift.core.scan.result import (
     ScanSettings,
     Topic,
 )
-from outsift.core.scan.similarity import build_space, top_columns
+from outsift.core.scan.similarity import build_space, centred, top_columns
 
 NEAREST_SHOWN = 5
 FOLDERS_SHOWN = 5
+_SUSPECT = 0.05
+"""Above this Type M score, the suggested folder is explained, flagged or not."""
 
 
 def scan(
@@ -68,7 +76,7 @@ def scan(
     notes = [*judgement.notes, *_notes(collection)]
     if settings.method == ScanMethod.KJNN and not as_published:
         notes.append("kj-NN needs phrases and two folders to vote on, so the calibrated method was used.")
-    result = _explained(collection, _spare_small_folders(judgement, collection), phrases, embedding, notes)
+    result = _explained(collection, _spare_small_folders(judgement, collection), phrases, centred(embedding), notes)
     progress(1, "Done")
     return result
 
@@ -86,7 +94,7 @@ def _spare_small_folders(judgement: Judgement, collection: Collection) -> Judgem
 
 
 def _explained(
-    collection: Collection, judgement: Judgement, phrases: Phrases, embedding: Matrix, notes: list[str]
+    collection: Collection, judgement: Judgement, phrases: Phrases, points: Matrix, notes: list[str]
 ) -> ScanResult:
     def spread(values: NDArray[Any], if_empty: float, dtype: type[np.generic]) -> NDArray[Any]:
         """From a row for each distinct document to a row for each document."""
@@ -96,16 +104,19 @@ def _explained(
 
     own = collection.folder[collection.first]
     top, top_scores, suggested = _top_folders(collection, judgement.folder_scores)
-    types, suggested = spread(judgement.type, DocumentType.EMPTY, np.int8), spread(suggested, NONE, np.int32)
-    misfiled = types == DocumentType.M
-    leaks = Counter(zip(collection.folder[misfiled].tolist(), suggested[misfiled].tolist(), strict=True))
     found = [*document_phrases(collection.texts, phrases, judgement.nearest), []]  # `NONE` picks the last.
     belonging = np.where(judgement.type == DocumentType.NONE, own, NONE)
+    doubted = (judgement.type != DocumentType.O) & ((judgement.m_score > _SUSPECT) | (own == NONE))
+    suspects = np.flatnonzero(doubted & (suggested != NONE))
+    pairs, examples = np.column_stack([suggested, own])[suspects], np.full((len(own), 2), NONE)
+    for suspect, telling in zip(suspects, telling_phrases(phrases, belonging, suspects, pairs), strict=True):
+        found[suspect] = telling or found[suspect]
+    examples[suspects] = np.column_stack([nearest_members(points, belonging, suspects, folder) for folder in pairs.T])
     return ScanResult(
         folder_names=collection.folder_names,
         folder=collection.folder,
-        type=types,
-        suggested=suggested,
+        type=spread(judgement.type, DocumentType.EMPTY, np.int8),
+        suggested=spread(suggested, NONE, np.int32),
         m_score=spread(judgement.m_score, 0, np.float64),
         o_score=spread(judgement.o_score, 0, np.float64),
         confidence=spread(judgement.confidence, 1, np.float64),
@@ -114,10 +125,11 @@ def _explained(
         nearest_similarity=spread(judgement.nearest.similarity[:, :NEAREST_SHOWN].clip(0, 1), 0, np.float32),
         top_folders=spread(top, NONE, np.int32),
         top_folder_scores=spread(top_scores, 0, np.float32),
+        examples=spread(np.append(collection.first, NONE)[examples], NONE, np.int32),
         phrases=[found[index] for index in collection.distinct.tolist()],
         folder_phrases=group_phrases(phrases, belonging, len(collection.folder_names)),
-        leaks=[Leak(*pair, documents) for pair, documents in leaks.most_common()],
-        topics=_topics(collection, judgement, phrases, embedding),
+        folder_findings=_folder_findings(collection, judgement, phrases, points),
+        topics=_topics(collection, judgement, phrases, points),
         notes=notes,
     )
 
@@ -136,15 +148,28 @@ def _top_folders(collection: Collection, scores: Matrix) -> tuple[NDArray[np.int
     return top, top_scores, others[np.arange(len(own)), (others != NONE).argmax(axis=1)]
 
 
-def _topics(collection: Collection, judgement: Judgement, phrases: Phrases, embedding: Matrix) -> list[Topic]:
+def _topics(collection: Collection, judgement: Judgement, phrases: Phrases, points: Matrix) -> list[Topic]:
     ranked = np.argsort(-judgement.o_score, kind="stable")
-    groups = topic_members(embedding, phrases, ranked[judgement.type[ranked] == DocumentType.O])
-    topic = np.full(len(embedding), NONE)
+    groups = topic_members(points, phrases, ranked[judgement.type[ranked] == DocumentType.O])
+    return sorted(_named(collection, phrases, groups), key=lambda topic: -len(topic.documents))
+
+
+def _folder_findings(
+    collection: Collection, judgement: Judgement, phrases: Phrases, points: Matrix
+) -> list[FolderFinding]:
+    found = [FolderFinding("one topic", collection.modelled[group].tolist(), []) for group in judgement.one_topic]
+    for number, folder in enumerate(collection.modelled.tolist() if len(collection.modelled) > 1 else []):
+        if parts := two_topics(points, judgement.nearest, np.flatnonzero(collection.modelled_folder == number)):
+            found.append(FolderFinding("two topics", [folder], _named(collection, phrases, parts)))
+    return found
+
+
+def _named(collection: Collection, phrases: Phrases, groups: list[NDArray[np.intp]]) -> list[Topic]:
+    topic = np.full(len(collection.texts), NONE)
     for number, members in enumerate(groups):
         topic[members] = number
     named = zip(groups, group_phrases(phrases, topic, len(groups)), strict=True)
-    topics = [Topic(collection.copies(members), names) for members, names in named]
-    return sorted(topics, key=lambda topic: -len(topic.documents))
+    return [Topic(collection.copies(members), names) for members, names in named]
 
 
 def _notes(collection: Collection) -> list[str]:

@@ -1,86 +1,93 @@
 """What `calibrated` measures of each document. Each signal is on a scale that means the same in any collection."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.special import entr
+from scipy.special import entr, softmax
 
+from outsift.core.features.projection import Matrix
 from outsift.core.scan.counts import document_frequency
-from outsift.core.scan.experts import Filing, centre_scores, vote_weights
+from outsift.core.scan.experts import centre_scores, vote_weights
 from outsift.core.scan.folder_model import FolderModel
 from outsift.core.scan.similarity import Space
 
-_MOST_FOLDERS = 60
-"""The weights were fitted on collections of up to about so many."""
+_LEAST_SLIPS = 0.01
+"""Added to the fitted slip rate: no filing is taken to be free of them."""
+_NEIGHBOURS_SAY = 0.2
+_OVERLAP = (0.05, 0.12)
+"""The range in which overlap was seen to matter, beyond which it is not extrapolated."""
+_SMALL_FOLDER = 50
 
 Signal = NDArray[np.floating]
+Signals = dict[str, Signal]
 
 
-def isolation_signals(space: Space) -> dict[str, Signal]:
+class Misfiling(NamedTuple):
+    """The evidence for Type M."""
+
+    slip: Signal
+    """The log-odds that a document was put in its folder at random."""
+    document: Signals
+    """How far another folder leads its own."""
+    collection: Signals
+    """How much of such disagreement is more than an overlap of the folders. Each is the same for all documents."""
+
+
+def isolation_signals(space: Space) -> Signals:
     """How unlike the rest a document is, whatever the folders."""
     around, words = vote_weights(space.nearest), space.words
     likeness = _standard(np.log(space.nearest.similarity[:, :5].mean(axis=1).clip(0.01)))
     rarity = _standard(_mean_over_words(words, -np.log(document_frequency(words))[words.indices]))
-    return {
-        "likeness": likeness,
-        "likeness around": around @ likeness,
-        "rarity": rarity,
-        "rarity around": around @ rarity,
+    return {"likeness": likeness, "rarity": rarity, "rarity around": around @ rarity}
+
+
+def misfiling_signals(space: Space, model: FolderModel, filed: NDArray[np.bool_]) -> Misfiling:
+    folder, _, folders = model.filing
+    # People's mistakes swell the folders that they favour, so here a folder's size counts for nothing.
+    balanced = model.scores - np.log(model.sizes, dtype=np.float32)
+    around = vote_weights(space.nearest) @ softmax(balanced, axis=1)
+    lead = _lead(balanced + _NEIGHBOURS_SAY * np.log(around + 0.02), folder)
+    slips = model.slip_rate + _LEAST_SLIPS
+    collection = {
+        "disagreement": np.log((model.scores.argmax(axis=1) != folder)[filed].mean() + 0.01),
+        "overlap": np.clip((around.argmax(axis=1) != balanced.argmax(axis=1))[filed].mean(), *_OVERLAP),
+        "slips": np.log(slips),
+        "few folders": 1 / folders,
     }
+    return Misfiling(
+        np.log(slips / (folders - 1)) + _lead(model.fair_scores, folder),
+        {"lead": np.arcsinh(lead / 3)},
+        {name: np.full(len(folder), value) for name, value in collection.items()},
+    )
 
 
-def filing_signals(space: Space, model: FolderModel) -> dict[str, Signal]:
-    """How well a document and its neighbours suit their own folders and the others."""
+def foreign_signals(space: Space, model: FolderModel, isolation: Signals) -> Signals:
+    """The evidence for Type O: no folder stands out, and the document's neighbours are scattered over the folders."""
     folder, trust, folders = model.filing
-    rows, around, by_text = np.arange(len(folder)), vote_weights(space.nearest), model.by_text
-    own = rows, folder
-    rival = rows, np.where(np.arange(folders) == folder[:, None], -1, by_text).argmax(axis=1)
-    surprise, doubt = -np.log(folders * model.likelihood), np.log(1.0001 - by_text.max(axis=1))
-    overlap = (by_text.T @ by_text).astype(np.float64) + 1e-9
-    overlap /= np.sqrt(np.outer(overlap.diagonal(), overlap.diagonal()))
+    around, surprise = vote_weights(space.nearest), -np.log(model.likelihood / model.landing[folder])
     word_trust = _word_trust(space.words, trust)
-    signals = {
-        "distrust": 1 - trust,
-        "odds against": np.arcsinh(model.odds_against / 2),
+    embedding = centre_scores(space.embedding, model.filing)
+    peaks = {"blend": model.scores, "embedding": embedding} | {name: model.experts[name] for name in ("vote", "centre")}
+    return {
+        **{f"{name} peak": _standard(scores.max(axis=1) - scores.mean(axis=1)) for name, scores in peaks.items()},
+        "entropy": entr(np.exp(model.scores)).sum(axis=1),
         "surprise": surprise,
         "surprise around": _standard(around @ surprise),
-        "entropy": entr(by_text).sum(axis=1),
-        "doubt": doubt,
-        "doubt around": around @ doubt,
-        "own folder around": np.log((around @ by_text)[own] + 1e-3),
-        # A plain Type M document is further still from its folder than a Type O one, so these two are capped.
-        "likeness to own folder": _likeness_to_own_folder(space, model.filing).clip(-2, 2),
-        "familiar words": _familiar_words(space.words, model.filing).clip(-2, 2),
-        "sure of rival": (1 - trust) * (-doubt - 2).clip(0, 4),
+        "likeness": isolation["likeness"],
+        "rarity": isolation["rarity"],
         "word trust": word_trust,
         "word trust around": around @ word_trust,
-        "overlap with rival": np.log(overlap[folder, rival[1]] + 1e-3),
+        "small folder": np.log(model.sizes.clip(max=_SMALL_FOLDER) / _SMALL_FOLDER)[folder],
+        "few folders": np.full(len(folder), 1 / folders),
     }
-    for name, scores in (model.experts | {"embedding": centre_scores(space.embedding, model.filing)}).items():
-        signals[f"{name} peak"] = _standard(scores.max(axis=1) - scores.mean(axis=1))
-        signals[f"{name} margin"] = np.arcsinh((scores[rival] - scores[own]) / (scores.std(axis=1).mean() + 1e-6))
-    of_collection = {
-        "folders": np.log(min(folders, _MOST_FOLDERS)),
-        "misfiling rate": np.log(1 - model.misfiling.diagonal()[folder].mean()),
-    }
-    return signals | {name: np.full(len(rows), value) for name, value in of_collection.items()}
 
 
-def _likeness_to_own_folder(space: Space, filing: Filing) -> Signal:
-    """To its five nearest trusted documents. The last neighbour stands for those that are further off."""
-    indices, similarity = space.nearest
-    trusted = similarity * filing.weight[indices] * (filing.folder[indices] == filing.folder[:, None])
-    return _standard(np.log((np.sort(trusted, axis=1)[:, -5:].mean(axis=1) + 0.3 * similarity[:, -1]).clip(0.003)))
-
-
-def _familiar_words(words: csr_array, filing: Filing) -> Signal:
-    """How often the other trusted documents of its folder use a document's words."""
-    lengths = np.diff(words.indptr)
-    uses = csr_array(filing.matrix().T) @ words.sign()
-    uses.sum_duplicates()
-    folder = np.repeat(filing.folder, lengths)
-    by_others = (uses[folder, words.indices] - np.repeat(filing.weight, lengths)).clip(0)
-    return _standard(_mean_over_words(words, np.log((by_others + 0.3) / (uses.sum(axis=1)[folder] + 1))))
+def _lead(scores: Matrix, folder: NDArray[np.integer]) -> Signal:
+    """The best other folder's score less that of the document's own."""
+    own = np.arange(scores.shape[1]) == folder[:, None]
+    return (scores.max(axis=1, where=~own, initial=-np.inf) - scores[own]).astype(np.float64)
 
 
 def _word_trust(words: csr_array, trust: Signal) -> Signal:

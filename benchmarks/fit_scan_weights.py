@@ -3,7 +3,7 @@
     python -m benchmarks.fit_scan_weights CASE[,CASE...]...
 
 Cases that share their texts are joined by commas, and make one source. The weights are fitted on the cases and on
-plantings from the first case of each source. The figures that it prints are of weights fitted without the case's source.
+plantings from the first case of each source. The figures printed are of weights fitted without the case's source.
 """
 
 import argparse

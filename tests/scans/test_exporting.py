@@ -59,7 +59,9 @@ def test_the_corrected_file_has_only_the_moves_that_people_made(own_scan):
 
 
 def test_a_zip_s_moves_have_paths_and_replace_no_file(server):
-    dataset = server.admin.api("POST", "/datasets", files={"file": ("desk.zip", as_zip({"Billing/x.txt": "fee", "Repairs/X.txt": "crack"}))})
+    dataset = server.admin.api(
+        "POST", "/datasets", files={"file": ("desk.zip", as_zip({"Billing/x.txt": "fee", "Repairs/X.txt": "crack"}))}
+    )
     server.admin.wait(f"/datasets/{dataset['id']}", "ready")
     scan = Scanned.start(server.admin, dataset["id"], text_column="text", folder_column="folder").done()
     scan.decide([line["path"] for line in scan.export()].index("Billing/x.txt"), "redirected", folder="repairs")

@@ -70,14 +70,16 @@ def test_counts_folders_and_filters_follow_decisions(own_scan):
     assert folder["after_moves"] == folder["documents"] + 1
     assert redirected in own_scan.rows(suggested=folder["id"], standing=True)
     assert own_scan.rows(decision="rejected") == [rejected]
-    assert sorted(own_scan.rows(decision="none")) == sorted(others)
+    assert own_scan.rows(decision="none") == others
     assert own_scan.rows(after=redirected) == own_scan.rows(decision="none")
 
 
 def test_a_topic_is_moved_to_a_new_folder_in_one_action(own_scan):
     members, path = own_scan.get("/overview")["topics"][0]["documents"], f"{own_scan.path}/topics/0/decision"
     own_scan.admin.api("PUT", path, json={"folder": "Music"})
-    assert [row for row, line in enumerate(own_scan.export()) if line["outsift_final_folder"] == "Music"] == sorted(members)
+    assert [row for row, line in enumerate(own_scan.export()) if line["outsift_final_folder"] == "Music"] == sorted(
+        members
+    )
     new = own_scan.get("/overview")["folders"][-1]
     assert (new["name"], new["documents"], new["after_moves"]) == ("Music", 0, len(members))
     assert ">Undo<" in own_scan.admin.get(f"{own_scan.path}/topics").text

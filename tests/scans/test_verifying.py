@@ -39,7 +39,9 @@ def test_annotators_confirm_and_overturn_findings_in_the_view_and_the_export(ser
     assert "What annotators have verified" in own_scan.admin.get(f"{own_scan.path}/verification").text
 
     assert own_scan.rows(verdict="inlier", flagged=True) == [at_home]
-    assert "list=misfiled&amp;flagged=true&amp;verdict=inlier" in own_scan.admin.get(f"{own_scan.path}/verification").text
+    assert (
+        "list=misfiled&amp;flagged=true&amp;verdict=inlier" in own_scan.admin.get(f"{own_scan.path}/verification").text
+    )
     assert "Accept: fits no folder" in own_scan.admin.get(f"{own_scan.path}?verdict=O").text
 
     own_scan.decide(at_home, "accepted")
@@ -90,6 +92,6 @@ def test_accept_takes_the_verified_folder_in_one_spelling_and_an_overrule_is_the
     scan.decide(stray["row"], "accepted")
     assert scan.export()[stray["row"]]["outsift_final_folder"] == stray["suggested_folder"]
 
-    server.admin.api("PUT", f"{session}/rows/{overruled}/verdict", json={"verdict": "inlier"})
+    server.admin.api("PUT", f"{session}/rows/{overruled}", json={"belongs": True})
     wait_for(lambda: scan.rows(verdict="overruled") == [overruled], "the overrule")
     assert scan.export()[overruled]["outsift_decided_by"] == "admin"

@@ -48,12 +48,9 @@ class Selection(BaseModel):
     """Folders and topics are given by their place in the overview's lists, from 0."""
 
     list: ListName = ListName.MISFILED
-    folder: VerdictName = Literal["M", "O", "inlier", "overruled", "none"]
-OptionalId = None
-    suggested: VerdictName = Literal["M", "O", "inlier", "overruled", "none"]
-OptionalId = None
-    topic: VerdictName = Literal["M", "O", "inlier", "overruled", "none"]
-OptionalId = None
+    folder: OptionalId = None
+    suggested: OptionalId = None
+    topic: OptionalId = None
     search: Annotated[Prose, Field(max_length=200, description="Words that must all occur, in any order.")] = ""
     decision: Annotated[Decision | Literal["none"] | None, BlankIsNone] = Field(
         default=None, description="The admin's decision."
@@ -63,8 +60,7 @@ OptionalId = None
     )
     flagged: bool | None = Field(default=None, description="Only what the scan flagged, or only what it did not.")
     standing: bool = Field(default=False, description="Leave out the findings that people overturned.")
-    after: VerdictName = Literal["M", "O", "inlier", "overruled", "none"]
-OptionalId = Field(default=None, description="Start after this row.")
+    after: OptionalId = Field(default=None, description="Start after this row.")
     more: bool = Field(default=False, description="Continue past the threshold, with documents that are not flagged.")
 
 

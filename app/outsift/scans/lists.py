@@ -15,6 +15,7 @@ from outsift.scans.schemas import TYPE_NAMES
 from outsift.scans.standing import Standing
 from outsift.storage.db import Db
 
+PAGE_SIZE = 25
 TYPES = {ListName.MISFILED: DocumentType.M, ListName.OUT_OF_PLACE: DocumentType.O}
 
 Rows = NDArray[np.intp]

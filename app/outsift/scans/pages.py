@@ -22,6 +22,7 @@ from outsift.scans.forms import (
     TopicMove,
     View,
 )
+from outsift.scans.lists import PAGE_SIZE
 from outsift.scans.marking import marked
 from outsift.scans.models import Scan, Status
 from outsift.scans.schemas import Entry
@@ -33,7 +34,6 @@ from outsift.web.templating import redirect, render
 
 router = APIRouter(prefix="/scans", dependencies=ADMIN)
 
-PAGE_SIZE = 25
 TABLE_SIZE = 200
 
 InList = Annotated[ListName | None, BlankIsNone, Query(alias="list")]
@@ -199,16 +199,7 @@ def document_page(request: Request, scan_id: Id, row: Id, name: InList = None) -
     with reading() as db:
         scan, now = _opened(db, scan_id)
         document = documents.document(db, scan, now, row)
-        name = name or _list_of(document)
-        view = name and _page_with(now, name, row)
-        return _show(request, db, "document", scan, now, document=document, list=name, view=view)
-
-
-def _page_with(now: Standing, name: ListName, row: int) -> View:
-    """The page that the admin will go back to."""
-    rows = lists.ranked(now, Selection(list=name)).tolist()
-    start = rows.index(row) // PAGE_SIZE * PAGE_SIZE if row in rows else len(rows)
-    return View(list=name, rows=rows[start : start + PAGE_SIZE])
+        return _show(request, db, "document", scan, now, document=document, list=name or _list_of(document))
 
 
 @router.post("/{scan_id}/documents/{row}/decide")

@@ -1,5 +1,6 @@
 """The admin's decisions on documents."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -81,7 +82,7 @@ def _changing(db: Db, scan_id: int, rows: Sequence[int], view: View | None = Non
 
 
 def _held(now: Standing, rows: Sequence[int], view: View | None) -> Held:
-    """Everything down to the end of the admin's page, or without a page, down to the findings decided."""
+    """Everything down to the end of the admin's page, or else of the page that has the findings decided."""
     held = now.held
     for name, type in lists.TYPES.items():
         if view and view.list is name:
@@ -91,7 +92,9 @@ def _held(now: Standing, rows: Sequence[int], view: View | None) -> Held:
             passed = order[:0] if view.search else _down_to(order, shown)
             held = held.extended(type, np.r_[passed[~np.isin(passed, shown)], shown], now.type)
         elif (findings := [row for row in rows if now.type[row] == type]) and not view:
-            held = held.extended(type, _down_to(lists.ranked(now, View(list=name)), findings), now.type)
+            order = lists.ranked(now, View(list=name))
+            pages = math.ceil(len(_down_to(order, findings)) / lists.PAGE_SIZE)
+            held = held.extended(type, order[: pages * lists.PAGE_SIZE], now.type)
     return held
 
 

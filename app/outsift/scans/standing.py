@@ -138,9 +138,9 @@ class Standing:
         """The held rows, then the other findings, then the unflagged rows that could be; the most suspect first."""
         listed = self.listed(type)
         rows = np.flatnonzero(listed | (self.type == DocumentType.NONE) & able)
-        place = np.where(listed, 2.0, 4.0) - scores + len(scores)
-        place[held := self.held.rows[self.held.lists == type]] = np.arange(len(held))
-        # Scores can differ by less than `place` can show, so they break its ties.
+        held = self.held.rows[self.held.lists == type]
+        place = len(held) + ~listed
+        place[held] = np.arange(len(held))
         return rows[np.lexsort((-scores[rows], place[rows]))]
 
 

@@ -43,7 +43,12 @@ def test_a_scan_uses_the_model_that_its_settings_name(model_folder):
     np.testing.assert_allclose(result.nearest_similarity[0, :3], [1, 1, 0.75], atol=1e-5)
 
 
-def test_minilm_is_read_from_where_the_hub_puts_it(model_folder, monkeypatch):
+@pytest.fixture
+def empty_cache(monkeypatch):
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_, revision: None)
+
+
+def test_minilm_is_read_from_where_the_hub_puts_it(model_folder, empty_cache, monkeypatch):
     files = {"onnx/model_quantized.onnx": "model.onnx", "tokenizer.json": "tokenizer.json"}
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda _, name, revision: str(model_folder / files[name]))
     assert load_encoder(MINILM)(["oil"]).tolist() == [[0, 1, 0]]
@@ -55,7 +60,7 @@ def test_the_runtime_s_telemetry_is_turned_off(model_folder, monkeypatch):
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
 
-def test_a_failed_download_says_what_to_do(monkeypatch):
+def test_a_failed_download_says_what_to_do(empty_cache, monkeypatch):
     def offline(*_, revision):
         raise ConnectionError
 

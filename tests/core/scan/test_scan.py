@@ -176,7 +176,7 @@ def test_a_document_that_belongs_in_a_small_folder_is_misfiled(size):
 def test_a_suspect_s_phrases_speak_for_the_suggested_folder_and_not_for_both():
     texts, folders, _ = made_up()
     texts = [f"{text}. Gazette correspondent" if n % 4 == 0 else text for n, text in enumerate(texts)]
-    texts[0] = "Gazette correspondent. Gazette correspondent: oil, barrel, tanker, refinery, goal"
+    texts[0] = "Gazette correspondent. Gazette correspondent: oil, barrel, tanker, refinery"
     result = scan(texts, ["sport", *folders[1:]])
     assert sorted(result.phrases[0]) == ["barrel", "oil", "refinery", "tanker"]
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from outsift.core.scan.result import NONE, DocumentType
 
 M_THRESHOLD = 0.3
-O_THRESHOLD = 0.25
+O_THRESHOLD = 0.23
 """Type O is the rarer and the harder to be sure of, so it takes less probability."""
 UNLABELLED = -1
 

@@ -17,7 +17,6 @@ from outsift.core.scan.result import MINILM, STATIC, ScanError
 
 MINILM_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 MINILM_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-"""With a commit named, the hub is not asked again once the files are in its cache."""
 _MINILM_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _MODEL_FILES = ("model.onnx", "onnx/model.onnx", "model_quantized.onnx", "onnx/model_quantized.onnx")
 _MAX_TOKENS = 256
@@ -49,9 +48,13 @@ def load_encoder(embedding: str) -> Encoder:
 
 
 def _download_minilm() -> tuple[Path, Path]:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    download = partial(hf_hub_download, MINILM_REPOSITORY, revision=MINILM_REVISION)
+    def download(name: str) -> str:
+        """The hub's client goes online even for a file that it has, so its cache is asked first."""
+        cached = try_to_load_from_cache(MINILM_REPOSITORY, name, revision=MINILM_REVISION)
+        return cached if isinstance(cached, str) else hf_hub_download(MINILM_REPOSITORY, name, revision=MINILM_REVISION)
+
     try:
         model, tokenizer = (Path(download(name)) for name in _MINILM_FILES)
     except Exception as error:  # The hub, its HTTP client and the disk each raise their own.

@@ -91,7 +91,9 @@ def _blend(scores: Array, folder: NDArray[np.integer], landing: Array) -> tuple[
     start = np.r_[np.full(experts, 0.75), np.zeros(folders), _USUAL_RATE / _RATE_SPREAD]
     precision = np.r_[np.full(experts, 0.5), np.ones(folders + 1)]
     # A negative weight could only be fitting the echo of a document's own folder in its neighbours.
-    bounds = [(0, None)] * experts + [(None, None)] * folders + [(0.002 / _RATE_SPREAD, 0.5 / _RATE_SPREAD)]
+    bounds = [(0, np.inf)] * experts + [(-np.inf, np.inf)] * folders
+    # With no room for a slip or two, a small collection's one mistake would blur all its scores.
+    bounds.append((np.clip(2 / documents, 0.002, _USUAL_RATE) / _RATE_SPREAD, 0.5 / _RATE_SPREAD))
     fitted = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6}).x
     weights, biases = np.split(fitted[:-1].astype(np.float32), [experts])
     return weights, biases, float(fitted[-1] * _RATE_SPREAD)

@@ -28,7 +28,7 @@ class Misfiling(NamedTuple):
     """The evidence for Type M."""
 
     slip: Signal
-    """The log-odds that a document was put in its folder at random."""
+    """The log-odds that a document was put in its folder without regard to its text: at random, or by a steady leak."""
     document: Signals
     """How far another folder leads its own."""
     collection: Signals
@@ -56,8 +56,9 @@ def misfiling_signals(space: Space, model: FolderModel, filed: NDArray[np.bool_]
         "slips": np.log(slips),
         "few folders": 1 / folders,
     }
+    leaked = _steady_leaks(model, filed)[model.scores.argmax(axis=1), folder]
     return Misfiling(
-        np.log(slips / (folders - 1)) + _lead(model.fair_scores, folder),
+        np.where(leaked, 0, np.log(slips / (folders - 1))) + _lead(model.fair_scores, folder),
         {"lead": np.arcsinh(lead / 3)},
         {name: np.full(len(folder), value) for name, value in collection.items()},
     )
@@ -82,6 +83,27 @@ def foreign_signals(space: Space, model: FolderModel, isolation: Signals) -> Sig
         "small folder": np.log(model.sizes.clip(max=_SMALL_FOLDER) / _SMALL_FOLDER)[folder],
         "few folders": np.full(len(folder), 1 / folders),
     }
+
+
+def _steady_leaks(model: FolderModel, filed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Whether the row's folder loses documents to the column's far beyond chance, however typical they are.
+
+    The texts that suit a folder best are halved into its core and its rim: an overlap of two folders is found mostly
+    in the rim, and runs both ways, while a leak is in both halves alike.
+    """
+    folder, folders = model.filing.folder[filed], model.filing.folders
+    best, sureness = model.scores.argmax(axis=1)[filed], model.scores.max(axis=1)[filed]
+    core, rim = np.zeros((2, folders, folders))
+    for suited in np.unique(best):
+        members = np.flatnonzero(best == suited)
+        halves = np.array_split(folder[members[np.argsort(-sureness[members], kind="stable")]], 2)
+        core[suited], rim[suited] = (np.bincount(half, minlength=folders) for half in halves)
+    by_chance = np.maximum(1.5 * model.slip_rate * model.landing, 0.015) * core.sum(axis=1, keepdims=True)
+    beyond_chance = core - 1.5 * np.sqrt(core) > by_chance + 0.5
+    steady, one_way = core + np.sqrt(core) > 0.8 * rim, core > 2 * (core + rim).T
+    # A folder that most of its own best texts are not in has no core to speak of.
+    distinct = core.diagonal() > 2 / 3 * core.sum(axis=1)
+    return beyond_chance & steady & one_way & np.outer(distinct, distinct)
 
 
 def _lead(scores: Matrix, folder: NDArray[np.integer]) -> Signal:

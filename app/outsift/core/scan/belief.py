@@ -15,10 +15,11 @@ O_THRESHOLD = 0.23
 """Type O is the rarer and the harder to be sure of, so it takes less probability."""
 UNLABELLED = -1
 
-# The prior of the correction: an offset, a change of slope, and the weight of the neighbours' labels.
+# The prior of the correction: an offset, a change of slope among suspects, and the weight of neighbours' labels.
 _MEAN = np.array([0, 0, 1.0])
-_SPREAD = np.array([0.7, 0.25, 0.5])
-_GROUP_SPREAD = 0.7
+_SPREAD = np.array([0.5, 0.3, 0.5])
+_GROUP_SPREAD = 0.5
+_SUREST = 3.0
 
 Floats = NDArray[np.float64]
 Numbers = NDArray[np.integer]
@@ -115,8 +116,10 @@ def _corrected(
     """Adds the likeliest correction to the log-odds, with an offset for each group. What was impossible stays so."""
     clipped = prior.clip(1e-12, 1 - 1e-9)
     odds = np.log(clipped / (1 - clipped))
-    features = np.column_stack([np.ones(len(odds)), odds.clip(-3, 3), around])
+    features = np.column_stack([np.ones(len(odds)), (odds + 2).clip(0, 5), around])
     rows = np.flatnonzero(labelled & (prior > 0))
+    # The scan is sometimes wrong where it is surest, which must not overturn all that it says elsewhere.
+    expected = odds[rows].clip(max=_SUREST)
     groups, member = np.unique(group[rows], return_inverse=True)
     x, weights, offsets = features[rows], _MEAN.copy(), np.zeros(len(groups))
     # Newton's method, with the curvature at its bound of 1/4, which cannot overshoot (Böhning and Lindsay, 1988).
@@ -124,7 +127,7 @@ def _corrected(
     between = np.stack([np.bincount(member, column, len(groups)) for column in x.T]) / 4
     inverse = np.linalg.inv(x.T @ x / 4 + np.diag(_SPREAD**-2) - between / of_groups @ between.T)
     for _ in range(30):
-        error = outcome[rows] - _expit(odds[rows] + x @ weights + offsets[member])
+        error = outcome[rows] - _expit(expected + x @ weights + offsets[member])
         pull = np.bincount(member, error, len(groups)) - offsets / _GROUP_SPREAD**2
         step = inverse @ (x.T @ error - (weights - _MEAN) / _SPREAD**2 - between @ (pull / of_groups))
         weights += step

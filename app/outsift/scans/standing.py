@@ -151,7 +151,7 @@ def standing(db: Db, scan: Scan) -> Standing:
     """The last one read is kept, so that only the first request after a decision or a verdict pays for learning."""
     overview = load(db, scan)
     session = None if scan.session_id is None else db.get(Session, scan.session_id)
-    frozen = scan.frozen_at_answers == (session.answers if session else 0)
+    frozen = scan.frozen_at_answers is not None and (session.answers if session else 0) <= scan.frozen_at_answers
     key = (scan.id, scan.created_at, scan.decided_at, frozen, session and (session.id, session.version))
     if (found := _last_read.get(key)) is None:
         verdicts = said.verdicts(db, session, overview) if session else {}

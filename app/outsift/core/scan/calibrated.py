@@ -66,12 +66,12 @@ def weigh(space: Space, folder: NDArray[np.int32]) -> Evidence:
         topic[group] = number
     if len(groups) < folders:
         model = fit_folder_model(space, Filing(topic[folder], filed.astype(np.float32), len(groups)))
-    # A topic's score goes to the document's own folder, or else to the topic's largest.
-    scores, rows = np.zeros((len(folder), folders), np.float32), np.arange(len(folder))[:, None]
-    columns = np.where(
-        filed[:, None] & (topic[folder, None] == np.arange(len(groups))), folder[:, None], [g[0] for g in groups]
-    )
-    scores[rows, columns] = softmax(model.fair_scores, axis=1).clip(1e-30)
+    # A topic's score goes to its largest folder, or to the document's own if that is of the topic.
+    scores, rows = np.zeros((len(folder), folders), np.float32), np.flatnonzero(filed)
+    largest = np.array([group[0] for group in groups])
+    scores[:, largest] = softmax(model.fair_scores, axis=1).clip(1e-30)
+    own, its_largest = (rows, folder[rows]), (rows, largest[topic[folder[rows]]])
+    scores[own], scores[its_largest] = scores[its_largest], scores[own]
     # Type O shows best once the misfiled documents no longer blur the folders.
     foreign = foreign_signals(space, fit_folder_model(space, model.filing), isolation)
     merged = [group for group in groups if len(group) > 1]

@@ -48,7 +48,8 @@ def _move_scores(db: sa.Connection, scan_id: int) -> None:
     arrays["examples"] = np.full((len(rows), 2), -1, np.int32)
     packed = io.BytesIO()
     np.savez(packed, allow_pickle=False, **arrays)
-    lists = {name: value for name, value in stored.lists.items() if name != "leaks"} | {"folder_findings": []}
+    lists: dict[str, Any] = {name: value for name, value in stored.lists.items() if name != "leaks"}
+    lists["folder_findings"] = []
     db.execute(sa.update(overviews).filter_by(scan_id=scan_id).values(lists=lists, arrays=packed.getvalue()))
 
 

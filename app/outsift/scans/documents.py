@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
+from outsift.core.grouped.verification import Finding
 from outsift.core.scan.result import NONE
 from outsift.datasets.rows import ready, rows_at
 from outsift.scans import lists
 from outsift.scans.forms import Selection
 from outsift.scans.models import Document, Scan
+from outsift.scans.said import Decided
 from outsift.scans.schemas import (
     TYPE_NAMES,
     DecisionOut,
@@ -61,11 +63,15 @@ def entries(db: Db, scan: Scan, now: Standing, rows: Sequence[int], *, whole: in
                 for other in found.examples[row].tolist()
                 if other != NONE
             ],
-            decision=DecisionOut(**decided._asdict() | {"type": TYPE_NAMES[decided.type]}) if decided else None,
-            verified=Verified(**verdict._asdict() | {"type": TYPE_NAMES[verdict.type]}) if verdict else None,
+            decision=DecisionOut.model_validate(_named(decided)) if decided else None,
+            verified=Verified.model_validate(_named(verdict)) if verdict else None,
         )
 
     return list(map(entry, rows))
+
+
+def _named(word: Decided | Finding) -> dict[str, object]:
+    return word._asdict() | {"type": TYPE_NAMES[word.type]}
 
 
 def document(db: Db, scan: Scan, now: Standing, row: int) -> DocumentOut:

@@ -1,7 +1,6 @@
 """Learning must not move a list under the admin's hands, so the rows that they have reached are held where they are."""
 
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Self
 
 import numpy as np
@@ -10,17 +9,19 @@ from numpy.typing import NDArray
 from outsift.core.scan.result import DocumentType
 from outsift.storage.arrays import pack, unpack
 
-_NOTHING = partial(np.zeros, 0, np.int32)
+
+def _nothing() -> NDArray[np.integer]:
+    return np.zeros(0, np.int32)
 
 
 @dataclass(frozen=True)
 class Held:
     """One entry for each held row of each list. A list starts with its held rows, in this order."""
 
-    rows: NDArray[np.integer] = field(default_factory=_NOTHING)
-    lists: NDArray[np.integer] = field(default_factory=_NOTHING)
+    rows: NDArray[np.integer] = field(default_factory=_nothing)
+    lists: NDArray[np.integer] = field(default_factory=_nothing)
     """The `DocumentType` whose list it is held in."""
-    types: NDArray[np.integer] = field(default_factory=_NOTHING)
+    types: NDArray[np.integer] = field(default_factory=_nothing)
     """The scan's word on it when it was first held."""
 
     @classmethod

@@ -1,7 +1,7 @@
 """What a scan found before anyone had a say. It never changes, and is little enough to filter in NumPy."""
 
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,7 +76,7 @@ def load(db: Db, scan: Scan) -> Overview:
     key = (scan.id, scan.created_at, scan.attempt)
     if (found := _last_read.get(key)) is None:
         stored = find(db, StoredOverview, scan.id)
-        records = {
+        records: dict[str, Any] = {
             "folder_findings": _FOLDER_FINDINGS.validate_python(stored.lists["folder_findings"]),
             "topics": [Topic(**topic) for topic in stored.lists["topics"]],
         }

@@ -92,7 +92,7 @@ def new_scan_page(request: Request, dataset_id: Annotated[Id, Query(alias="datas
     with reading() as db:
         dataset = ready(db, dataset_id)
         text, folder = service.guess_columns(db, dataset)
-        guessed = {"name": service.free_name(db, dataset), "text": text, "folder": folder}
+        guessed: dict[str, Any] = {"name": service.free_name(db, dataset), "text": text, "folder": folder}
     columns = [(name, name) for name in dataset.names]
     return render(request, "scans/new.html", dataset=dataset, columns=columns, forms=forms, **guessed)
 

@@ -76,12 +76,12 @@ def _reporter(begun: Scan) -> Progress:
 
 
 def _store(begun: Scan, dataset: Dataset, result: ScanResult) -> None:
-    documents = ({"scan_id": begun.id, "row": row, "phrases": phrases} for row, phrases in enumerate(result.phrases))
-    for batch in batched(documents, _ROWS_A_TRANSACTION):
+    for batch in batched(enumerate(result.phrases), _ROWS_A_TRANSACTION):
+        documents = [{"scan_id": begun.id, "row": row, "phrases": phrases} for row, phrases in batch]
         with writing() as db:
             scan = _current(db, begun)
-            db.connection().execute(insert(Document), batch)
-            scan.progress = _SCANNING_SHARE + (1 - _SCANNING_SHARE) * batch[-1]["row"] / scan.documents
+            db.connection().execute(insert(Document), documents)
+            scan.progress = _SCANNING_SHARE + (1 - _SCANNING_SHARE) * batch[-1][0] / scan.documents
             scan.activity = "Saving the findings"
     found = overview.Overview.of(result)
     for rows in batched(stream(dataset, found.flagged()), _TEXTS_A_TRANSACTION):

@@ -26,7 +26,7 @@ class Decided(NamedTuple):
 
 def decisions(db: Db, scan: Scan) -> dict[int, Decided]:
     query = select(Review.row, Review.decision, Review.type, Review.folder).filter_by(scan_id=scan.id)
-    return {row: Decided(*word) for row, *word in db.connection().execute(query)}
+    return {row: Decided(decision, type, folder) for row, decision, type, folder in db.connection().execute(query)}
 
 
 def verdicts(db: Db, session: Session, overview: Overview) -> dict[int, Finding]:

@@ -51,9 +51,10 @@ class Posterior(NamedTuple):
 
 
 def types_of(belief: Belief, threshold: float | None = None) -> NDArray[np.int8]:
-    """A document that passes both thresholds takes the type whose threshold it passes further."""
-    m, o = belief.m / (threshold or M_THRESHOLD), belief.o / (threshold or O_THRESHOLD)
-    return np.select([o > np.maximum(m, 1), m > 1], [DocumentType.O, DocumentType.M], DocumentType.NONE).astype(np.int8)
+    """A document that passes both thresholds takes the likelier type."""
+    is_m, is_o = belief.m > (threshold or M_THRESHOLD), belief.o > (threshold or O_THRESHOLD)
+    is_m &= ~is_o | (belief.m >= belief.o)
+    return np.select([is_m, is_o], [DocumentType.M, DocumentType.O], DocumentType.NONE).astype(np.int8)
 
 
 def confidence_in(types: Numbers, belief: Belief) -> Floats:

@@ -96,9 +96,8 @@ def misfiled_odds(signals: Misfiling, weights: Weights) -> Signal:
 
 
 def log_odds(signals: Signals, weights: Weights) -> NDArray[np.float64]:
-    return (
-        np.sum([weights[name] * values for name, values in signals.items()], axis=0, dtype=np.float64) + weights["bias"]
-    )
+    slopes = np.array([weights[name] for name in signals])
+    return slopes @ np.array(list(signals.values()), np.float64) + weights["bias"]
 
 
 def _information(model: FolderModel, filed: NDArray[np.bool_]) -> float:

@@ -9,7 +9,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 from outsift.core.scan.encoder import MINILM_REPOSITORY, MINILM_REVISION
-from tests.scans.collection import MISFILED, as_csv
+from tests.scans.collection import DOCUMENTS, MISFILED, as_csv
 
 NOTE_NETWORK = """
 import sys
@@ -38,6 +38,7 @@ def test_minilm_and_a_local_model_find_the_same_and_ask_no_server_once_downloade
         machine.env["OUTSIFT_EMBEDDING"] = embedding
         results.append(machine.run("scan", "desk.csv"))
         assert "socket." not in results[-1].stderr
-    assert results[0].stdout == results[1].stdout
-    lines = csv.DictReader(io.StringIO(results[0].stdout.removeprefix("\ufeff")))
-    assert {int(line["ticket"]) for line in lines if line["outsift_type"] == "M"} == MISFILED
+    for result in results:
+        lines = csv.DictReader(io.StringIO(result.stdout.removeprefix("\ufeff")))
+        found = {int(line["ticket"]): line["outsift_suggested_folder"] for line in lines if line["outsift_type"] == "M"}
+        assert found == {row: DOCUMENTS[row].topic for row in MISFILED}

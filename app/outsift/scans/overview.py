@@ -79,8 +79,9 @@ def load(db: Db, scan: Scan) -> Overview:
         records: dict[str, Any] = {
             "folder_findings": _FOLDER_FINDINGS.validate_python(stored.lists["folder_findings"]),
             "topics": [Topic(**topic) for topic in stored.lists["topics"]],
+            **unpack(stored.arrays),
         }
-        found = Overview(**stored.lists | records | unpack(stored.arrays))
+        found = Overview(**stored.lists | records)
         _last_read.clear()
         _last_read[key] = found
     return found

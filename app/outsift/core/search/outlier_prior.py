@@ -1,7 +1,6 @@
 """Whether a point looks like an outlier: the learners and the detectors, blended on the votes."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import logit
 
 from outsift.core.features.projection import Matrix

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
+from outsift.core.features.projection import Matrix
 from outsift.core.search import parameters
 from outsift.core.search.kind_prior import KindPrior, Shares
 from outsift.core.search.kinds import Knowledge
@@ -58,7 +59,7 @@ class Belief:
             self.prior[points] = prior = outliers.odds(points, signals)
             chance = expit(np.where(np.isnan(odds[points]), prior, odds[points]))
             self.chance[points] = chance * (space.comparable[points] | (known.word[points] != 0))
-            shares = kinds.shares(points, signals, parameters.SCEPTICISM)
+            shares = kinds.shares(points, signals, sceptical=True)
             self.novel[points] = (1 - chance) * shares.inlier[:, -1] + chance * shares.outlier[:, -1]
             self.unrefutable[points] = shares.inlier[:, -1]
             slots = np.pad(likelihood.kinds_for(points), ((0, 0), (0, 1)), constant_values=NONE)
@@ -109,5 +110,9 @@ class Belief:
             checked &= (self.known.kind != NONE) | (self.flagged & (self.novel > 1 - parameters.LINK))
         return checked
 
+    def signals(self, points: Points) -> Matrix:
+        """Of being an outlier."""
+        return self._outliers.design(points, self._looks.signals(points))
+
     def shares(self, points: Points) -> Shares:
-        return self._kinds.shares(points, self._looks.signals(points), parameters.SCEPTICISM)
+        return self._kinds.shares(points, self._looks.signals(points), sceptical=True)

@@ -18,9 +18,6 @@ NEW: Usual = [(-1, 1.5), (0, 1.5), (-0.5, 0.5), (-3, 2)]
 the point's neighbours that have been placed, as a kind that belongs is a crowd."""
 KNOWN: Usual = [(4, 3), (4, 3), (0.3, 0.3)]
 OVERLAP = (2, 4)
-LONE = 10
-REFUSALS = 2
-FOUNDED = 2
 SCAN = (1, 0.3)
 
 
@@ -44,6 +41,9 @@ class KindPrior:
             self._usual = [(-CERTAIN, 0.1), (-2, 1.5)] + [(0, spread) for _, spread in self._usual[2:]] + [SCAN]
         self.weights = np.array(self._usual)[:, 0]
 
+        founded = sum(kind.founded and kind.belongs for kind in known.kinds)
+        self._scepticism = parameters.SCEPTICISM / (1 + founded / parameters.FIRST_CARDS)
+
         placed = known.kind[neighbours] != NONE
         point, other = np.vstack([known.pairs, known.pairs[:, ::-1]])[np.tile(known.log_ratio < 0, 2)].T
         np.logical_or.at(placed, point, neighbours[point] == other[:, None])
@@ -61,9 +61,9 @@ class KindPrior:
         self._votes = np.pad(likelihood.votes(points), ((0, 0), (0, 2)))
         # A kind that annotators founded is presumed to be new. The first cards may well be of one kind.
         founded = np.array([kind.founded for kind in known.kinds], bool)[:, None]
-        self._votes[self._founder, :-2] = (likelihood.kind_votes - FOUNDED * founded)[kind[self._founder]]
+        self._votes[self._founder, :-2] = (likelihood.kind_votes - parameters.SCEPTICISM * founded)[kind[self._founder]]
         # A lone point among placed ones is no evidence of a new kind that belongs, or it would explain itself away.
-        self._votes[kind == NONE, -2] = -LONE * self._placed[points[kind == NONE]]
+        self._votes[kind == NONE, -2] = -CERTAIN / 2 * self._placed[points[kind == NONE]]
 
     def fit(self, prior: Floats) -> None:
         """`prior` has each point's log-odds of being an outlier, by its looks."""
@@ -81,19 +81,24 @@ class KindPrior:
 
         self.weights = most_probable(loss, self._usual, self.weights)
 
-    def shares(self, points: Points, signals: Signals, scepticism: float = 0) -> Shares:
+    def shares(self, points: Points, signals: Signals, *, sceptical: bool = False) -> Shares:
         design, masks = self._laid_out(points, signals)
         logits = design @ self.weights.astype(np.float32) + masks
-        logits[0, :, -2] -= scepticism
+        logits[0, :, -2] -= sceptical * self._scepticism
         votes = np.pad(self._likelihood.votes(points), ((0, 0), (0, 2)))
         shares, total = softmax(logits + votes)
         shares[..., -2] += shares[..., -1]
-        evidence = total - softmax(logits)[1]
+        before, all_kinds = softmax(logits)
+        evidence = total - all_kinds
         # Where looks point to no kind, the softmax is flat and no number of refusals would count. But kinds are tried
         # likeliest first, and few inliers are refused by many.
         refusals = ((votes < 0) & (masks[0] == 0)).sum(axis=1) * (self._likelihood.known.kind[points] == NONE)
-        least = np.where(refusals > 1, REFUSALS * np.log(refusals.clip(1)) * self._placed[points], -np.inf)
-        return Shares(shares[0, :, :-1], shares[1, :, :-1], np.maximum(evidence[1] - evidence[0], least))
+        untried = (before[0] * (votes >= 0)).max(axis=1)
+        least = np.minimum(
+            parameters.REFUSALS * np.log(refusals.clip(1)) * self._placed[points], -np.log(untried + 1e-9)
+        )
+        log_ratio = np.maximum(evidence[1] - evidence[0], np.where(refusals > 1, least, -np.inf))
+        return Shares(shares[0, :, :-1], shares[1, :, :-1], log_ratio)
 
     def likeness(self) -> Floats:
         """Kinds × slots: the chance that the two are one kind."""
@@ -105,7 +110,7 @@ class KindPrior:
         mask = np.where(belongs[:, None], *masks)
         unsure = ~(reviewed[:-1, None] & reviewed[likelihood.kinds_for(anchors)])
         mask[:, :-2][unsure] = masks.max(axis=0)[:, :-2][unsure]
-        mask[:, -2:] -= parameters.SCEPTICISM
+        mask[:, -2:] -= self._scepticism
         mask[np.arange(len(kinds)), likelihood.slot[:-1]] = -np.inf
         return softmax(design @ self.weights + mask + np.pad(likelihood.kind_votes, ((0, 0), (0, 2))))[0][:, :-2]
 

@@ -10,8 +10,6 @@ from outsift.core.step import State
 
 DRAW = np.dtype([("row", np.int32), ("population", np.int32), ("flagged", np.float32)])
 """A row of the audit sample, how many rows it was drawn from, and how many outliers had been found by then."""
-GUESS = np.dtype([("row", np.int32), ("odds", np.float32)])
-"""A row, and its log-odds of being an outlier just before it was first asked about."""
 PIN = np.dtype([("row", np.int32), ("card", np.int32), ("outlier", bool), ("votes", np.int32)])
 """A verdict that stands until the row's number of votes changes, and the flipped card that gave it, if one did."""
 
@@ -32,8 +30,9 @@ class Memory:
     seeds: int = 0
     """The first so many cards were made from looks alone, before any question."""
     draws: NDArray[np.void] = field(default_factory=lambda: np.empty(0, DRAW))
-    guesses: NDArray[np.void] = field(default_factory=lambda: np.empty(0, GUESS))
-    designs: NDArray[np.float32] = field(default_factory=lambda: np.empty(0, np.float32))
+    guessed: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))
+    guesses: NDArray[np.float32] = field(default_factory=lambda: np.empty(0, np.float32))
+    """For each row in `guessed`, one after another, its signals just before it was first asked about."""
     pins: NDArray[np.void] = field(default_factory=lambda: np.empty(0, PIN))
 
     flips: list[int] = field(default_factory=list)

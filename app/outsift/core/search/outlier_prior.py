@@ -8,6 +8,7 @@ from outsift.core.search import parameters
 from outsift.core.search.kinds import Knowledge
 from outsift.core.search.learners import forest, rarest_shared
 from outsift.core.search.looks import Looks, Signals
+from outsift.core.search.memory import Memory
 from outsift.core.search.regression import Logistic, Usual
 from outsift.core.search.space import Floats, Points
 from outsift.core.search.suspicion import Suspicion
@@ -18,29 +19,27 @@ SHARED_TERMS = (1, 2)
 DETECTORS = (0.8, 0.3)
 """The detectors share this mean."""
 KERNEL: Usual = [(2, 2), (2, 3), (1, 1), (0.5, 1)]
-SHARPNESS = (1, 0.4)
-PRESUMED = 100
-TREEP = 100
-RARE = 3
-WEIGHT = 1.0
-LOO = 0.3
-PREQ = 2
+SCAN = (1, 0.4)
+USUAL_SHARE = 0.05
+"""Of outliers."""
+HINDSIGHT = 0.3
+"""How much a seen point counts as it looks now."""
 
 
 class OutlierPrior:
-    def __init__(self, known: Knowledge, looks: Looks, suspicion: Suspicion, said: Floats, memory, seed: int) -> None:
+    def __init__(
+        self, known: Knowledge, looks: Looks, suspicion: Suspicion, said: Floats, memory: Memory, seed: int
+    ) -> None:
         """`said` is, for each point, the log of how much likelier what people said of it is for an outlier."""
         space, detectors = known.space, suspicion.scores
         # A wrong outlier draws its whole neighbourhood into questions, so it takes more evidence than an inlier.
         outlier, inlier = said > parameters.TEACHING, said < -1
         looks.teach(outlier)
-        unseen = np.setdiff1d(
-            np.random.default_rng(seed).permutation(len(space))[: PRESUMED + len(known.seen)],
-            known.seen,
-            assume_unique=True,
-        )[:PRESUMED]
-        presumed = unseen[~memory.flagged[space.rows[unseen]]] if len(memory.flagged) else unseen
-        taught = np.r_[np.flatnonzero(outlier | inlier), presumed[:TREEP]]
+        # Most rows belong, so a random sample of those unseen counts as weak evidence of what inliers look like.
+        order = np.random.default_rng(seed).permutation(len(space))[: parameters.PRESUMED + len(known.seen)]
+        sample = order[~np.isin(order, known.seen)][: 0 if suspicion.scan else parameters.PRESUMED]
+        unflagged = sample[~memory.flagged[space.rows[sample]]] if len(memory.flagged) else sample
+        taught = np.r_[np.flatnonzero(outlier | inlier), unflagged]
         # What is odd in one group is usual in another, so there the trees see only the detectors.
         columns = detectors if space.grouped else np.hstack([space.numeric, detectors])
         trees = logit(0.02 + 0.96 * forest(columns, taught, outlier[taught], seed)) - logit(0.02)
@@ -49,23 +48,20 @@ class OutlierPrior:
         usual = [(DETECTORS[0] / detectors.shape[1], DETECTORS[1])] * detectors.shape[1]
         usual += [INTERCEPT, FOREST, *[SHARED_TERMS] * len(shared), *KERNEL]
         if suspicion.scan:
-            usual = [SHARPNESS] + [(0, spread) for _, spread in usual[1:]]
-        points = np.r_[known.seen, unseen]
-        design, labels = (
-            self._design(points, looks.signals(points)),
-            np.r_[said[known.seen], np.full(len(unseen), -RARE)],
+            usual = [SCAN] + [(0, spread) for _, spread in usual[1:]]
+        # The seen points are the hard ones, and each now has its likes beside it. Points as they looked before they
+        # were asked about show better how far to trust the signals of the unseen; the latest do so best.
+        points, guessed = np.r_[known.seen, sample], space.point[memory.guessed]
+        design = self.design(points, looks.signals(points))
+        self.blend = Logistic(
+            np.vstack([design, memory.guesses.reshape(-1, design.shape[1])]),
+            np.r_[said[known.seen], np.full(len(sample), logit(USUAL_SHARE)), said[guessed]],
+            usual,
+            np.r_[np.full(len(known.seen), HINDSIGHT), np.ones(len(sample)), np.linspace(0, 2, len(guessed))],
         )
-        importance = np.r_[np.full(len(known.seen), LOO), np.full(len(unseen), WEIGHT)]
-        if len(memory.designs) and PREQ:
-            design, labels = (
-                np.vstack([design, memory.designs]),
-                np.r_[labels, said[space.point[memory.guesses["row"]]]],
-            )
-            importance = np.r_[importance, PREQ * np.linspace(0, 1, len(memory.designs))]
-        self.blend = Logistic(design, labels, usual, importance)
 
     def odds(self, points: Points, signals: Signals) -> Floats:
-        return self.blend.odds(self._design(points, signals))
+        return self.blend.odds(self.design(points, signals))
 
-    def _design(self, points: Points, signals: Signals) -> Matrix:
+    def design(self, points: Points, signals: Signals) -> Matrix:
         return np.hstack([self._fixed[points], signals.outlier])

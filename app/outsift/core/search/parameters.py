@@ -1,4 +1,7 @@
-"""The method's parameters, each with its reason. `benchmarks.sensitivity` halves and doubles them one at a time."""
+"""The method's parameters, each with its reason. `benchmarks.sensitivity` halves and doubles them one at a time.
+
+The usual weights of the signals stand beside them, in `kind_prior` and `outlier_prior`: each session fits its own.
+"""
 
 # How people err. All of these are starting points, which a session's own votes and decisions replace.
 
@@ -12,6 +15,8 @@ REPEAT = 0.15
 """The correlation between boxes that set one row against one kind, as errors belong partly to the row."""
 CARD = 1.5
 """The log-odds that a card adds to each of its rows. It is less than one vote, as a card may be mixed."""
+REFUSALS = 1.7
+"""The share of inliers that the n likeliest kinds all refuse is at most n to the minus this power."""
 HASTE = 0.2
 """How often the admin's first word on a kind is a wrong one that a second look would mend."""
 
@@ -25,23 +30,31 @@ RIDGE = 0.1
 """The kernel learner's allowance for noise, beside a kernel of 1."""
 TEACHING = 2.5
 """A row teaches the learners what outliers look like once people make that so much likelier, in log-odds."""
+PRESUMED = 100
+"""This many random rows are presumed to be inliers, as is usual in technology-assisted review."""
 SPREAD = 1.0
 """Scales how far the weights of the signals may move from their usual values."""
 
 # What is worth asking.
 
 PRICE = 0.17
-"""The wrong verdicts that a question must be expected to mend, with 100 rows flagged and F1 0.04 from perfect."""
+"""The wrong verdicts that a question must be expected to mend, with 100 rows flagged and F1 0.05 from perfect."""
+VERIFYING = 5.0
+"""Its multiple in a scan's verification, where a question about many folders holds few boxes that matter."""
 ADMIN_PRICE = 0.25
 """The same for a decision of the admin's, while they have made few."""
 PATIENCE = 120
 """Past this many decisions, that price rises steeply."""
 UNEXPLORED = 0.02
 """The chance that a region that nobody has seen is foreign, whatever the learners make of it."""
+COHESION = 0.25
+"""The share of a region that goes the way of its densest row."""
 CROWD = 0.02
 """The doubt that remains about flagged rows that look alike, until the admin has seen them."""
 SCEPTICISM = 2.0
 """Planning lowers the log-odds of a new kind by this much: trying a known kind is cheaper than founding one."""
+REACH = 4.0
+"""A random row is e to this power less likely than a neighbour to share a row's unknown kind."""
 LINK = 0.15
 """Two kinds are set against each other if they are this likely to be one."""
 FIRST_CARDS = 10

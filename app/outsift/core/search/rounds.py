@@ -8,7 +8,7 @@ import numpy as np
 from outsift.core.search import parameters
 from outsift.core.search.audit import Audit
 from outsift.core.search.belief import Belief
-from outsift.core.search.memory import DRAW, GUESS, Memory
+from outsift.core.search.memory import DRAW, Memory
 from outsift.core.search.packing import Offer, pack
 from outsift.core.search.planning import Planner
 from outsift.core.search.space import NONE
@@ -114,13 +114,15 @@ class Round:
         flagged = max(self.flagged, FEW_OUTLIERS)
         loss = (self.belief.doubt * self.space.counts).sum() / (2 * flagged)
         price = parameters.PRICE * math.sqrt(flagged / 100) / np.clip(loss / USUAL_LOSS, 1 / 2, 3)
+        price *= parameters.VERIFYING if self.belief.scan else 1
         return float(price * 3.0 ** (self.memory.callbacks - self.evidence.extensions))
 
     def _questions(self, size: int) -> list[Question]:
         belief, space = self.belief, self.space
-        owed = np.zeros(len(space), bool)
-        owed[space.point[self.memory.draws["row"]]] = True
-        owed &= self._unconfirmed
+        drawn = np.zeros(len(space), bool)
+        drawn[space.point[self.memory.draws["row"]]] = True
+        drawn &= self._unconfirmed
+        owed = drawn.copy()
         if self.settings.check_every_outlier:
             owed |= belief.flagged & ~belief.checked
         if belief.scan:
@@ -128,9 +130,11 @@ class Round:
         price = self._price()
 
         def is_owed(offer: Offer) -> bool:
-            return any(owed[box.subject] and box.value > min(price, 1 / 20) for box in offer.boxes)
+            return any(
+                owed[box.subject] and box.value > min(price / self.settings.k, parameters.LINK) for box in offer.boxes
+            )
 
-        boxes = self._planner.boxes(owed, max(size, SMALLEST_ROUND))
+        boxes = self._planner.boxes(owed, drawn, max(size, SMALLEST_ROUND))
         offers = list(islice(pack(boxes, self.settings.k), 3 * size + int(owed.sum())))
         chosen = list(filter(is_owed, offers))
         worth = [offer for offer in offers if not is_owed(offer) and offer.value > price / 2][:size]
@@ -145,11 +149,8 @@ class Round:
     def _note_guesses(self, offers: list[Offer]) -> None:
         points = np.array(list(dict.fromkeys(box.subject for offer in offers for box in offer.boxes)), np.intp)
         points = points[~self.known.asked[points] & (self.known.kind[points] == NONE)]
-        guesses = np.empty(len(points), GUESS)
-        guesses["row"], guesses["odds"] = self.space.rows[points], self.belief.prior[points]
-        new = self.belief._outliers._design(points, self.belief._looks.signals(points))
-        self.memory.designs = np.vstack([self.memory.designs.reshape(-1, new.shape[1]), new])
-        self.memory.guesses = np.r_[self.memory.guesses, guesses]
+        self.memory.guessed = np.r_[self.memory.guessed, self.space.rows[points]].astype(np.int32)
+        self.memory.guesses = np.r_[self.memory.guesses, self.belief.signals(points).ravel()]
 
     def _question(self, offer: Offer) -> Question:
         """A second look is for someone who has not had the first, as long as that leaves enough annotators."""

@@ -1,0 +1,56 @@
+"""What is at stake in each point: the wrong verdicts that knowing its kind is expected to mend."""
+
+import numpy as np
+from scipy.special import expit
+
+from outsift.core.search import parameters
+from outsift.core.search.belief import Belief
+from outsift.core.search.space import NONE, Floats, Mask
+
+
+def unfinished(belief: Belief) -> Mask:
+    """The points that have been refused, but not enough to say which way they go."""
+    said = belief.voted + belief.known.word
+    return belief.known.asked & (belief.known.kind == NONE) & (said > -1) & (said < parameters.TEACHING)
+
+
+def stakes_of(belief: Belief, free: Mask) -> Floats:
+    known, counts = belief.known, belief.space.counts
+    # An unfinished point would also teach, so its stake lies between its doubt and what the votes alone leave.
+    teaching = np.sqrt(belief.doubt * expit(-abs(belief.voted + known.word)))
+    stakes = np.maximum(belief.doubt * counts, unfinished(belief) * teaching)
+    # A card that the admin rejected may be mixed, so annotators see each of its rows.
+    stakes[belief.flagged & ~known.asked & (known.word == parameters.CARD)] = expit(-parameters.CARD)
+    if belief.scan:  # There a finding is only of use once people have confirmed it.
+        return np.where(belief.checked, stakes, belief.chance * counts)
+    _add_regions(stakes, belief, free)
+    _add_tails(stakes, belief, free)
+    return stakes
+
+
+def _add_regions(stakes: Floats, belief: Belief, free: Mask) -> None:
+    """The densest point of a region that nobody has seen speaks for the others, wholly so where list items link them."""
+    known, space, regions = belief.known, belief.space, belief.space.regions
+    fresh = np.flatnonzero((np.bincount(regions, known.asked | ~free)[regions] == 0) & (known.kind == NONE))
+    fresh = fresh[np.argsort(space.spacing[fresh], kind="stable")]
+    densest = fresh[np.unique(regions[fresh], return_index=True)[1]]
+    others = np.bincount(regions, space.counts)[regions[densest]] - space.counts[densest]
+    rows = space.counts[densest] + others * (parameters.COHESION if space.components is None else 1)
+    # Each new kind that the admin approves makes a foreign one less likely.
+    approved = sum(kind.founded and kind.belongs and kind.decided for kind in known.kinds)
+    untried = np.array([*(not known.matched[kind.members].any() for kind in known.kinds), False])
+    strange = np.maximum(belief.novel[densest] / (1 + approved / 5), untried[belief.kind[densest]])
+    stakes[densest] = (belief.doubt[densest] + parameters.UNEXPLORED * strange) * rows
+
+
+def _add_tails(stakes: Floats, belief: Belief, free: Mask) -> None:
+    """A column's most extreme point speaks for all those beyond the known inliers, such as every trip of 0 miles."""
+    known, space = belief.known, belief.space
+    inliers = space.numeric[known.seen[~belief.flagged[known.seen]]]
+    fresh = np.flatnonzero(~known.asked & ~belief.flagged & free)
+    if inliers.size and len(fresh):
+        chance = 5 * parameters.UNEXPLORED / inliers.shape[1]
+        for column, low, high in zip(space.numeric.T, inliers.min(axis=0), inliers.max(axis=0), strict=True):
+            values = column[fresh]
+            for beyond in (values - high, low - values):
+                stakes[fresh[beyond.argmax()]] += chance * space.counts[fresh[beyond > 0]].sum()

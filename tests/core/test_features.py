@@ -1,35 +1,17 @@
-"""Row vectors, distances, neighbours and detectors."""
+"""Row vectors, distances and neighbours."""
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pyod.models.cblof import CBLOF
-from pyod.models.knn import KNN
-from pyod.models.lof import LOF
 
-from outsift.core.features import detectors, distances, neighbours, projection
+from outsift.core.features import distances, neighbours, projection
 from outsift.core.features.blocks import Tokens
 from outsift.core.features.vectors import WIDTH, Features
 from outsift.core.table import Column, ColumnType, Table
 from tests.core.hod.made_up import blobs, features_of
 
 POINTS = features_of(**blobs(sizes=(300, 200, 100), strays=20)[0]).vectors
-
-
-def test_the_detectors_score_as_pyods_do():
-    graph = neighbours.neighbour_graph(POINTS, 40)
-    ours = detectors.knn(graph), detectors.lof(graph), detectors.cblof(POINTS, 5)
-    for score, peer in zip(ours, (KNN(n_neighbors=40), LOF(n_neighbors=40), CBLOF(random_state=0)), strict=True):
-        assert score == pytest.approx(peer.fit(POINTS).decision_scores_, abs=1e-3)
-
-
-@pytest.mark.parametrize(
-    ("sizes", "big"),
-    [([1, 80, 12, 6, 1], [1, 2, 3]), ([50, 30, 12, 5, 3], [0, 1, 2]), ([80, 10, 10], [0, 1]), ([7, 0], [0])],
-)
-def test_big_clusters_hold_nine_tenths_and_go_on_to_a_gap(sizes, big):
-    assert detectors.big_clusters(np.array(sizes), 5).tolist() == big
 
 
 def test_approximate_neighbours_are_nearly_the_exact_ones(monkeypatch):
@@ -48,19 +30,6 @@ def test_no_point_is_its_own_neighbour_even_among_equal_points(monkeypatch, exac
     graph = neighbours.neighbour_graph(np.vstack([np.zeros((2500, 4), "f"), POINTS]), 5)
     assert (graph.indices >= 0).all()
     assert (graph.indices != np.arange(len(graph.indices))[:, None]).all()
-
-
-def test_duplicates_change_no_score():
-    columns, _ = blobs(sizes=(60, 40), strays=3)
-    once = features_of(**columns).scores()
-    thrice = features_of(**{name: np.tile(cells, 3) for name, cells in columns.items()}).scores()
-    assert np.array(thrice) == pytest.approx(np.tile(once, 3), abs=1e-3)
-
-
-def test_a_row_of_words_that_no_other_row_has_is_the_most_suspect():
-    brands, colours = ("Apple", "Nokia", "Samsung", "Sony", "LG"), ("black", "white", "gold", "blue")
-    names = [f"{brand} smartphone {size}GB {colour}" for brand in brands for colour in colours for size in (16, 32, 64)]
-    assert features_of(name=[*names, "Oak dining table"]).scores().knn.argmax() == len(names)
 
 
 def test_a_projection_in_batches_keeps_each_rows_length(monkeypatch):
@@ -95,9 +64,8 @@ def tables(draw):
 def test_any_cells_under_any_types_give_finite_features(table):
     features, rows = Features(table), np.arange(table.rows)
     between = [distance(rows, rows) for distance in distances.distances_of(features.blocks)]
-    for matrix in (features.vectors, features.numeric, features.sparse.toarray(), features.ranks().T, *between):
+    for matrix in (features.vectors, features.numeric, *between):
         assert len(matrix) == table.rows
         assert np.isfinite(matrix).all()
-    assert np.isfinite(features.scores()).all()
     assert features.vectors.dtype == np.float32
     assert 1 <= features.vectors.shape[1] <= WIDTH

@@ -26,12 +26,9 @@ class Planner:
         self.belief, self.known, self.space, self.k, self.turn = belief, belief.known, belief.space, k, turn
         known, votes = self.known, self.known.votes
         self._met: dict[int, set[int]] = defaultdict(set)
-        self._awaited: set[tuple[int, int]] = set()
-        for (a, b), awaited in zip(votes.pairs.tolist(), votes.awaited.tolist(), strict=True):
-            for point, other in ((a, b), (b, a)):
-                self._met[point].add(other)
-                if awaited:
-                    self._awaited.add((point, int(known.kind[other])))
+        for a, b in votes.pairs.tolist():
+            self._met[a].add(b)
+            self._met[b].add(a)
         self._free = self.space.comparable & ~left_alone
         # A match that still lacks votes needs only those. A refusal can be followed up meanwhile.
         self._free[votes.pairs[(votes.total() == 0) | (votes.awaited & (known.weights.log_ratio > 0))]] = False
@@ -39,7 +36,7 @@ class Planner:
         self._stakes = stakes_of(belief, self._free)
 
     def boxes(self, owed: Mask, drawn: Mask, questions: int) -> Iterator[Box]:
-        """Enough for so many questions, and for the `owed` points, which people must see. The `drawn` are among those."""
+        """Enough for so many questions, and for the `owed` points, which people must see, as the `drawn`."""
         belief, known, space = self.belief, self.known, self.space
         stakes = np.maximum(self._stakes, owed) * self._free
         unseen = np.argsort(-stakes * ~known.asked)[: 10 * self.k * questions]
@@ -60,7 +57,7 @@ class Planner:
             yield from self._between_kinds()
 
     def _telling(self, points: Points, inlier: Floats, outlier: Floats) -> Floats:
-        """Points × slots: the squared Hellinger distance between the answers that an inlier and an outlier would get."""
+        """Points × slots: the squared Hellinger distance between an inlier's answers and an outlier's."""
         miss, false = self.known.weights.miss + 0.01, self.known.weights.false_match + 0.01
         one, other = (false + side * (1 - miss - false) for side in (inlier, outlier))
         telling = 1 - np.sqrt(one * other) - np.sqrt((1 - one) * (1 - other))
@@ -131,8 +128,6 @@ class Planner:
 
     def _anchor(self, kind: int, point: int) -> int | None:
         """The kind's best attested member or, for a second look, one of the next best in turn."""
-        if (point, kind) in self._awaited:
-            return None
         first, *rest = self.known.kinds[kind].members[:_ANCHORS].tolist()
         turn = self.turn % max(len(rest), 1)
         for member in (first, *rest[turn:], *rest[:turn]):

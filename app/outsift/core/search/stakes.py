@@ -29,7 +29,7 @@ def stakes_of(belief: Belief, free: Mask) -> Floats:
 
 
 def _add_regions(stakes: Floats, belief: Belief, free: Mask) -> None:
-    """The densest point of a region that nobody has seen speaks for the others, wholly so where list items link them."""
+    """The densest point of a region that nobody has seen speaks for the rest; wholly, if list items link them."""
     known, space, regions = belief.known, belief.space, belief.space.regions
     fresh = np.flatnonzero((np.bincount(regions, known.asked | ~free)[regions] == 0) & (known.kind == NONE))
     fresh = fresh[np.argsort(space.spacing[fresh], kind="stable")]

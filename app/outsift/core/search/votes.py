@@ -79,13 +79,13 @@ def weigh(votes: Votes, together: Mask | None = None) -> Weights:
     carries limited weight.
     """
     who = np.unique(votes.annotator, return_inverse=True)[1]
-    answered = votes.total() > 0
+    answered, alone = votes.total() > 0, (votes.total() == 1)[votes.pair]
     alike = expit(logit(parameters.ERROR) * votes.total(1 - 2 * votes.ticked))
     blur = usual = np.array([parameters.BLUR / 2, parameters.BLUR])  # for pairs apart and together
     for _ in range(_SWEEPS):
         vote = alike[votes.pair]
-        miss = _rate(who, vote * ~votes.ticked, vote, parameters.ERROR)[who]
-        false = _rate(who, (1 - vote) * votes.ticked, 1 - vote, parameters.ERROR)[who]
+        miss = _rate(who, vote * ~votes.ticked, vote, alone)[who]
+        false = _rate(who, (1 - vote) * votes.ticked, 1 - vote, alone)[who]
         each = np.where(votes.ticked, np.log((1 - miss) / false), np.log(miss / (1 - false)))
         each *= miss + false < 1  # nobody is so bad that the opposite of their answer counts
         looks = votes.total(each)
@@ -102,7 +102,12 @@ def weigh(votes: Votes, together: Mask | None = None) -> Weights:
     return Weights(log_ratio, float(blur[1]), float(blur[0]))
 
 
-def _rate(who: Points, errors: Floats, chances: Floats, usual: float) -> Floats:
-    """Each annotator's rate, drawn towards the team's while their record is short."""
-    team = (errors.sum() + parameters.RECORD * usual) / (chances.sum() + parameters.RECORD)
-    return (np.bincount(who, errors) + parameters.RECORD * team) / (np.bincount(who, chances) + parameters.RECORD)
+def _rate(who: Points, errors: Floats, chances: Floats, alone: Mask) -> Floats:
+    """Each annotator's rate, drawn towards the team's while their record is short.
+
+    A vote that is alone on its pair mostly confirms itself, so it can count against an annotator but not for them.
+    """
+    team = (errors[~alone].sum() + parameters.RECORD * parameters.ERROR) / (chances[~alone].sum() + parameters.RECORD)
+    unchecked = np.maximum(np.bincount(who, errors * alone), team * np.bincount(who, chances * alone))
+    own = np.bincount(who, errors * ~alone) + unchecked
+    return (own + parameters.RECORD * team) / (np.bincount(who, chances) + parameters.RECORD)

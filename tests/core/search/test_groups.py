@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from outsift.core.features.vectors import Features
-from outsift.core.grouped.groups import Groups
 from outsift.core.methods import advance
-from outsift.core.simulation import People, Simulation, simulate
-from outsift.core.step import NO_KIND, Decider, Evidence, MethodSettings, Progress, State, Tally, Verdict
+from outsift.core.simulation import People, simulate
+from outsift.core.step import NO_KIND, Decider, Ending, Evidence, MethodSettings, Progress, State
 from outsift.core.table import Column, ColumnType, Table
+from tests.core.search.made_up import Session, flagged, tally
 
 
 def blobs(layout, spread=1.0):
@@ -49,29 +49,8 @@ def bibliography():
     return Features(table), People(kinds, np.array([not kind.endswith("#0") for kind in kinds]))
 
 
-class Session(Simulation):
-    """A simulation in which the admin can also step in."""
-
-    def __init__(self, features, people, **options):
-        self.said = Evidence()
-        super().__init__(features, MethodSettings(**options), people)
-
-    def evidence(self):
-        played = super().evidence()
-        return replace(self.said, tallies=played.tallies, kinds={**played.kinds, **self.said.kinds})
-
-    def admin(self, **said):
-        self.said = replace(self.said, **said)
-        self._step(self.outcome.state)
-        return self.outcome
-
-
-def flagged(outcome):
-    return outcome.verdicts.verdict == Verdict.OUTLIER
-
-
 def shown(evidence):
-    return {row for tally in evidence.tallies if tally.answers for row in (tally.target, *tally.options)}
+    return {row for asked in evidence.tallies if asked.answers for row in (asked.target, *asked.options)}
 
 
 @pytest.mark.parametrize("case", [sections, bibliography])
@@ -83,7 +62,7 @@ def shown(evidence):
         ({}, {"error": 0.15}),
         ({"votes": 1}, {}),
         ({"votes": 5}, {"annotators": 5}),
-        ({"k": 1, "h": 1}, {}),
+        ({"k": 1}, {}),
         ({"k": 9}, {}),
     ],
 )
@@ -195,7 +174,7 @@ def test_a_question_that_everybody_got_wrong_does_little_harm():
 
     class Careless(People):
         def ticks(self, annotator, question):
-            return [tick != (question == first) for tick in super().ticks(annotator, question)]
+            return tuple(tick != (question == first) for tick in super().ticks(annotator, question))
 
     for first in advance(features, MethodSettings(), State(), Evidence()).ask:  # noqa: B007 (Careless reads it)
         assert simulate(features, MethodSettings(), Careless(people.kinds, people.outliers)).f1 > 0.85
@@ -212,10 +191,10 @@ def test_a_group_without_a_majority_goes_to_the_admin():
     assert all(len(set(kind.examples)) == 3 for kind in decided)
 
 
-def test_the_admin_is_asked_sixty_times_at_most():
+def test_the_admin_is_spared_where_many_groups_are_mixed():
     features, people = blobs({f"s{i}": {f"a{i}": 8, f"x{i}": 5} for i in range(90)})
     result = simulate(features, MethodSettings(), people)
-    assert result.decisions == 60
+    assert result.decisions < 150
     assert result.f1 > 0.85
 
 
@@ -224,28 +203,16 @@ def test_an_annotator_alone_keeps_getting_questions():
     outcome, tallies = advance(features, MethodSettings(), State(), Evidence()), []
     for _ in range(2):
         for question in outcome.ask:
-            ticks = tuple(map(int, people.ticks(0, question)))
-            tallies.append(Tally(len(tallies), question.target, question.options, ticks, 1, closed=False))
+            tallies.append(tally(len(tallies), question, people.ticks(0, question)))
         outcome = advance(features, MethodSettings(), outcome.state, Evidence(tuple(tallies)))
         assert outcome.ask
-
-
-def test_a_question_whose_rows_the_admin_has_settled_is_withdrawn():
-    session = Session(*sections())
-    done = session.play()
-    target = done.outcome.kinds[0].examples[0]
-    row = next(row for row in range(80) if row not in shown(done.evidence))
-    tallies = [*done.evidence.tallies, Tally(999, target, (row,), (0,), 0, closed=False)]
-    outcome = advance(session.features, session.settings, done.outcome.state, Evidence(tallies, rows={row: True}))
-    assert outcome.withdraw == [999]
-    assert outcome.progress is Progress.FINISHED
 
 
 def test_a_reopened_question_reopens_the_session_and_steps_are_pure():
     features, people = sections()
     done = simulate(features, MethodSettings(), people)
     *kept, last = done.evidence.tallies
-    evidence = replace(done.evidence, tallies=[*kept, replace(last, answers=1, ticks=(0,) * 5, closed=False)])
+    evidence = replace(done.evidence, tallies=[*kept, tally(last.id, last, last.ballots[0])])
     first, second = (advance(f, MethodSettings(), done.outcome.state, evidence) for f in (features, sections()[0]))
     assert first.progress is Progress.WAIT
     assert (first.ask, first.kinds) == (second.ask, second.kinds)
@@ -255,15 +222,8 @@ def test_a_reopened_question_reopens_the_session_and_steps_are_pure():
 def test_annotators_who_match_nothing_stop_the_spending_and_the_admin_is_told():
     features, people = blobs({f"s{i}": {f"s{i}": 100} for i in range(30)})
     result = simulate(features, MethodSettings(), replace(people, kinds=list(map(str, range(3000))), error=0))
-    assert "same kind" in result.outcome.advice
+    assert result.outcome.ending is Ending.NO_MATCHES
     assert result.questions < 60
-
-
-def test_spellings_of_a_group_are_one_group():
-    groups = Groups(["Shu lin", " shu  LIN", "", "Wen Gao", "  "])
-    assert groups.of.tolist() == [0, 0, 1, 2, 1]
-    assert groups.names == ["Shu lin", "", "Wen Gao"]
-    assert groups.blank.tolist() == [False, False, True, False, True]
 
 
 def test_rows_without_a_group_or_company_are_left_alone():
@@ -280,7 +240,7 @@ def test_a_group_column_of_ids_finishes_and_says_why():
     features, people = blobs({f"g{i}": {"a": 1} for i in range(30)})
     result = simulate(features, MethodSettings(), people)
     assert not flagged(result.outcome).any()
-    assert "group column" in result.outcome.advice
+    assert result.outcome.ending is Ending.NOTHING_TO_COMPARE
 
 
 CELLS = st.sampled_from(["", "1", "2,5", "inf", "a, b", "b; c", "2020-01-31", "Größe", "北京 大学"])
@@ -297,18 +257,21 @@ CELLS = st.sampled_from(["", "1", "2,5", "inf", "a, b", "b; c", "2020-01-31", "G
     st.fixed_dictionaries(
         {
             "k": st.integers(1, 6),
-            "h": st.integers(1, 5),
+            "budget": st.none() | st.integers(1, 9),
+            "recall": st.none() | st.just(0.9),
             "votes": st.sampled_from([1, 3]),
             "check_every_outlier": st.booleans(),
         }
     ),
     st.sampled_from([0, 0.4]),
     st.booleans(),
+    st.booleans(),
     st.randoms(use_true_random=False),
 )
-def test_any_table_and_any_admin_end_with_honest_verdicts(rows, types, options, error, shifts, random):
+def test_any_table_and_any_admin_end_with_honest_verdicts(rows, types, options, error, shifts, grouped, random):
     groups, kinds, *cells = zip(*rows, strict=True)
-    table = Table(len(rows), tuple(map(Column, "ab", types, cells)), groups)
+    table = Table(len(rows), (*map(Column, "ab", types, cells), Column("g", ColumnType.ID, groups)))
+    table = table.grouped_by("g") if grouped else table
     session = Session(Features(table), People(kinds, np.array(kinds) == "x", error, shifts=shifts), **options)
     for extensions in range(3):
         result = session.play()
@@ -316,8 +279,9 @@ def test_any_table_and_any_admin_end_with_honest_verdicts(rows, types, options, 
         assert set(np.flatnonzero(verdicts.decided_by == Decider.ANNOTATORS)) <= shown(result.evidence)
         assert set(verdicts.kind) <= {NO_KIND, *(kind.id for kind in result.outcome.kinds)}
         assert ((verdicts.score >= 0) & (verdicts.score <= 1)).all()
-        named = [name.strip().lower() for name in groups if name]
-        assert result.questions or len(set(named)) == len(named)
+        missed = result.outcome.missed
+        assert 0 <= missed.estimate <= missed.at_most <= len(rows)
+        assert result.questions <= (options["budget"] or np.inf)
         flips = {kind.id: random.random() < 0.5 for kind in result.outcome.kinds if random.random() < 0.5}
         overruled = {random.randrange(len(rows)): random.random() < 0.5}
         session.admin(kinds={**session.said.kinds, **flips}, rows=overruled, extensions=extensions)

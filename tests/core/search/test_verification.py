@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from outsift.core.features.vectors import Features
-from outsift.core.grouped.verification import Finding, findings, start
 from outsift.core.methods import advance
 from outsift.core.scan.result import DocumentType
+from outsift.core.search.verification import Finding, findings, start
 from outsift.core.simulation import People, Simulation
 from outsift.core.step import Evidence, MethodSettings, Progress
-from outsift.core.table import Table
+from outsift.core.table import Column, ColumnType, Table
 
 NONE, M, O = DocumentType.NONE, DocumentType.M, DocumentType.O  # noqa: E741 (the paper's name)
 
@@ -24,10 +24,22 @@ class Scan:
     def __init__(self, folders, suspects):
         trusted = [folder for folder in folders for _ in range(10)]
         filed, true, suggested = zip(*suspects, strict=True)
-        self.features = Features(Table(len(trusted) + len(suspects), (), [*trusted, *filed]))
         self.true = [*trusted, *true]
+        texts = [f"about {kind} and {kind}{row % 3}" for row, kind in enumerate(self.true)]
+        self.features = Features(
+            Table(
+                len(texts),
+                (Column("text", ColumnType.TEXT, [f"{t} {i}" for i, t in enumerate(texts)]),),
+                [*trusted, *filed],
+            )
+        )
         self.rows = np.arange(len(trusted), self.features.rows)
-        self.state = start(self.rows, suggested, np.r_[np.linspace(1, 0.9, len(trusted)), np.zeros(len(suspects))])
+        names = sorted({*trusted, *filed} - {""})
+        pairs = [*((folder, None) for folder in trusted), *zip(filed, suggested, strict=True)]
+        likely = [[names.index(name) if name else -1 for name in pair] for pair in pairs]
+        chances = [(0.999 - row * 1e-5, 0) for row in range(len(trusted))] + [(0.2, 0.6)] * len(suspects)
+        suspect = np.arange(len(texts)) >= len(trusted)
+        self.state = start(names, likely, chances, suspect, np.zeros(len(texts)))
 
     def verify(self, settings=None, rows=None, **team):
         def step(features, settings, state, evidence):
@@ -47,11 +59,10 @@ FOUND = [Finding(NONE, "a"), Finding(M, "b"), Finding(O, None), Finding(O, None)
 
 @pytest.mark.parametrize("settings", [MethodSettings(), MethodSettings(k=1), MethodSettings(votes=1)])
 @pytest.mark.parametrize("shifts", [False, True])
-def test_each_suspect_gets_its_type_and_folder_without_the_admin_or_features(settings, shifts):
+def test_each_suspect_gets_its_type_and_folder_without_the_admin(settings, shifts):
     scan = Scan("ab", SUSPECTS)
     assert scan.verify(settings, shifts=shifts) == FOUND
     assert scan.result.decisions == 0
-    assert not vars(scan.features).keys() & {"blocks", "vectors"}
 
 
 def test_nothing_is_found_before_people_answer():
@@ -67,10 +78,16 @@ def test_suspects_that_the_budget_did_not_reach_stay_unverified():
     assert set(found) <= {None, Finding(M, "b")}
 
 
-def test_one_question_serves_both_folders_of_a_lonely_suspect():
-    scan = Scan("abcd", [("a", "b", "b"), ("c", "c", "d")])
-    assert scan.verify() == [Finding(M, "b"), Finding(NONE, "c")]
-    assert scan.result.questions == 2
+def test_further_folders_are_tried_before_a_document_fits_none():
+    assert Scan("abcdefgh", [("a", "g", "b"), ("a", "z", "b")]).verify() == [Finding(M, "g"), Finding(O, None)]
+
+
+def test_it_goes_past_the_scans_findings_and_bounds_what_remains():
+    scan = Scan("ab", [("a", "b", "b")] * 20)
+    scan.state.arrays["suspect"][25:] = False
+    scan.state.arrays["chances"][25:] = (0.7, 0.25)
+    assert scan.verify() == [Finding(M, "b")] * 20
+    assert scan.result.outcome.missed.at_most <= 2
 
 
 def test_a_misfiled_target_is_replaced():
@@ -96,5 +113,5 @@ def test_many_findings_cost_two_questions_for_three_at_most():
 
 
 def test_the_web_process_can_import_it():
-    code = "import sys, outsift.core.grouped.verification; assert not {'scipy', 'sklearn', 'faiss'} & set(sys.modules)"
+    code = "import sys, outsift.core.search.verification; assert not {'scipy', 'sklearn', 'faiss'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

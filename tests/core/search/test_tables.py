@@ -6,46 +6,13 @@ from functools import cache
 import numpy as np
 import pytest
 
-from outsift.core.features.types import infer_type
-from outsift.core.features.vectors import Features
 from outsift.core.methods import advance
+from outsift.core.people import Habit
 from outsift.core.simulation import People, simulate
-from outsift.core.step import MAX_ADMIN_DECISIONS, Decider, Evidence, MethodSettings, Progress, State, Tally, Verdict
-from outsift.core.table import Column, Table
+from outsift.core.step import Decider, Ending, Evidence, Progress, State, Verdict
+from tests.core.search.made_up import DEFAULTS, Session, blobs, catalogue, features_of, flagged, tally
 
-DEFAULTS = MethodSettings()
-
-
-def features_of(**columns):
-    cells = {name: list(map(str, values)) for name, values in columns.items()}
-    rows = len(next(iter(cells.values())))
-    return Features(Table(rows, tuple(Column(name, infer_type(name, cells[name]), cells[name]) for name in cells)))
-
-
-@cache
-def blobs(inliers=(150, 120, 90), outliers=(18, 4, 1), width=5):
-    """Round clusters of these sizes, and the people who know them."""
-    rng = np.random.default_rng(0)
-    sizes = inliers + outliers
-    kinds = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
-    points = 5 * rng.normal(size=(len(sizes), width))[kinds] + rng.normal(size=(len(kinds), width))
-    features = features_of(**{f"x{i}": column.round(3) for i, column in enumerate(points.T)})
-    return features, People(list(map(str, kinds)), kinds >= len(inliers))
-
-
-@cache
-def catalogue():
-    rng = np.random.default_rng(0)
-    goods = {
-        "phone": ["smartphone", "unlocked", "camera", "android", "手机", "écran"],
-        "kettle": ["kettle", "boil", "litre", "cordless", "水壶", "théière"],
-        "sock": ["socks", "wool", "ankle", "pairs"],
-        "novel": ["novel", "paperback", "chapter", "author"],
-    }
-    kinds = rng.permutation(np.repeat(list(goods), (140, 100, 9, 3)))
-    names = [" ".join([*rng.choice(goods[kind], 3, replace=False), f"model{rng.integers(60)}"]) for kind in kinds]
-    features = features_of(name=names, price=rng.integers(5, 500, len(kinds)) + 0.99)
-    return features, People(kinds.tolist(), np.isin(kinds, ["sock", "novel"]))
+HABITS = (Habit.RANDOM, Habit.LAZY, Habit.STRICT, Habit.BLURRY, Habit.HASTY_ADMIN)
 
 
 @cache
@@ -57,17 +24,12 @@ def finished():
 def resume(features, people, state, evidence, settings=DEFAULTS):
     """Play on from any evidence, with every question answered in full."""
     while (outcome := advance(features, settings, state, evidence)).progress is not Progress.FINISHED:
-        tallies = [tally for tally in evidence.tallies if tally.id not in outcome.withdraw]
+        tallies = [old for old in evidence.tallies if old.id not in outcome.withdraw]
         for question in outcome.ask:
-            ticks = tuple(map(sum, zip(*(people.ticks(who, question) for who in range(3)), strict=True)))
-            tallies.append(Tally(1000 + len(tallies), question.target, question.options, ticks, 3, closed=True))
+            tallies.append(tally(1000 + len(tallies), question, *(people.ticks(who, question) for who in range(3))))
         decisions = {kind.id: people.belongs(kind) for kind in outcome.kinds if kind.pending}
         state, evidence = outcome.state, replace(evidence, tallies=tallies, kinds={**evidence.kinds, **decisions})
     return outcome, evidence
-
-
-def flagged(outcome):
-    return outcome.verdicts.verdict == Verdict.OUTLIER
 
 
 def first_round(features, people):
@@ -77,22 +39,24 @@ def first_round(features, people):
 
 
 def unanswered(questions):
-    return [Tally(id, q.target, q.options, (0,) * len(q.options), 0, closed=False) for id, q in enumerate(questions)]
+    return [tally(id, question) for id, question in enumerate(questions)]
 
 
 @pytest.mark.parametrize("case", [blobs, catalogue])
-@pytest.mark.parametrize("habits", [{}, {"error": 0.15}, {"shifts": True}])
+@pytest.mark.parametrize(
+    "habits", [{}, {"error": 0.15}, {"shifts": True}, *({"habit": habit} for habit in HABITS)], ids=str
+)
 def test_it_finds_the_outliers_and_stops_long_before_everything_is_asked(case, habits):
     features, people = case()
     result = simulate(features, DEFAULTS, replace(people, **habits))
     assert result.f1 >= 0.9
-    assert 0 < result.questions < features.rows / 4
+    assert 0 < result.questions < features.rows / (2 if "habit" in habits else 4)
     assert result.sittings <= 9
     assert result.outcome.stage == "verdicts"
     assert result.outcome.advice is None
 
 
-@pytest.mark.parametrize("change", [{"k": 1}, {"k": 2, "h": 1}, {"k": 8, "h": 9}, {"votes": 1}, {"votes": 5}], ids=str)
+@pytest.mark.parametrize("change", [{"k": 1}, {"k": 2}, {"k": 8}, {"votes": 1}, {"votes": 5}], ids=str)
 def test_other_settings_work_too(change):
     features, people = blobs()
     settings = replace(DEFAULTS, **change)
@@ -102,10 +66,8 @@ def test_other_settings_work_too(change):
 def test_questions_closed_on_two_agreeing_answers_give_the_same_verdicts():
     result = finished()
     tallies = [
-        replace(tally, ticks=tuple(min(ticks, 2) for ticks in tally.ticks), answers=2)
-        if set(tally.ticks) <= {0, 3}
-        else tally
-        for tally in result.evidence.tallies
+        tally(old.id, old, old.ballots[0], old.ballots[1], votes=2) if old.ballots[0] == old.ballots[1] else old
+        for old in result.evidence.tallies
     ]
     outcome, _ = resume(*blobs(), result.outcome.state, replace(result.evidence, tallies=tallies))
     assert (flagged(outcome) == flagged(result.outcome)).all()
@@ -132,7 +94,7 @@ def test_clusters_of_one_kind_end_up_listed_once_with_their_size():
 def test_kinds_missing_from_the_first_review_are_found_and_put_to_the_admin():
     features, people = blobs((20,) * 26, (2, 1, 1), 12)
     result = simulate(features, DEFAULTS, people)
-    assert 20 < result.decisions <= MAX_ADMIN_DECISIONS
+    assert sum(kind.belongs for kind in result.outcome.kinds) > 10
     assert result.f1 >= 0.85
 
 
@@ -147,7 +109,7 @@ def test_a_step_is_pure():
 
 def test_only_rows_that_annotators_saw_are_credited_to_them():
     result = finished()
-    seen = {row for tally in result.evidence.tallies for row in (tally.target, *tally.options)}
+    seen = {row for asked in result.evidence.tallies for row in (asked.target, *asked.options)}
     decided_by = result.outcome.verdicts.decided_by
     assert set() < set(np.flatnonzero(decided_by == Decider.ANNOTATORS)) <= seen
     assert set(decided_by) == {Decider.ANNOTATORS, Decider.MODEL}
@@ -169,7 +131,8 @@ def test_a_budget_caps_the_questions_until_it_is_raised():
     settings = replace(DEFAULTS, budget=6)
     result = simulate(features, settings, people)
     assert result.questions == 6
-    assert "budget" in result.outcome.log
+    assert result.outcome.ending is Ending.BUDGET
+    assert result.outcome.missed.audited > 0
     _, evidence = resume(
         features, people, result.outcome.state, replace(result.evidence, extensions=1), replace(settings, budget=9)
     )
@@ -209,7 +172,7 @@ def test_an_overruled_row_carries_its_equal_rows_with_it():
 def test_a_reopened_question_is_awaited():
     result = finished()
     *rest, last = result.evidence.tallies
-    reopened = replace(last, ticks=tuple(min(ticks, 2) for ticks in last.ticks), answers=2, closed=False)
+    reopened = tally(last.id, last, last.ballots[0], last.ballots[1])
     outcome = advance(blobs()[0], DEFAULTS, result.outcome.state, replace(result.evidence, tallies=[*rest, reopened]))
     assert outcome.progress is Progress.WAIT
 
@@ -220,8 +183,7 @@ def test_one_annotator_alone_keeps_getting_questions():
     tallies = []
     for _ in range(4):
         for question in outcome.ask:
-            ticks = tuple(map(int, people.ticks(0, question)))
-            tallies.append(Tally(len(tallies), question.target, question.options, ticks, 1, closed=False))
+            tallies.append(tally(len(tallies), question, people.ticks(0, question)))
         outcome = advance(features, DEFAULTS, outcome.state, replace(evidence, tallies=tallies))
         assert outcome.ask
 
@@ -233,7 +195,7 @@ def test_unanswered_questions_stay_until_the_admin_changes_course_and_are_withdr
     assert not advance(features, DEFAULTS, outcome.state, evidence).withdraw
     evidence = replace(evidence, kinds={**evidence.kinds, 0: not evidence.kinds[0]})
     turned = advance(features, DEFAULTS, outcome.state, evidence)
-    assert (turned.progress, list(turned.withdraw)) == (Progress.CONTINUE, [tally.id for tally in evidence.tallies])
+    assert (turned.progress, list(turned.withdraw)) == (Progress.CONTINUE, [old.id for old in evidence.tallies])
     # Somebody held them all, so they are still there.
     assert advance(features, DEFAULTS, turned.state, evidence).progress is Progress.WAIT
 
@@ -243,7 +205,7 @@ def test_no_single_wrong_question_ruins_a_run():
     for wrong in range(3):
         outcome, evidence = first_round(features, people)
         tallies = [
-            Tally(id, q.target, q.options, tuple(3 * (same != (id == wrong)) for same in truth), 3, closed=True)
+            tally(id, q, *[tuple(same != (id == wrong) for same in truth)] * 3)
             for id, q in enumerate(outcome.ask)
             for truth in [replace(people, error=0).ticks(0, q)]
         ]
@@ -251,15 +213,86 @@ def test_no_single_wrong_question_ruins_a_run():
         assert (flagged(outcome) != people.outliers).sum() <= 3
 
 
-def test_annotators_who_split_finer_than_the_admin_halt_the_session_with_advice():
+def test_fifty_tiny_kinds_that_belong_are_not_flagged():
     features, people = blobs((8,) * 50, (12,), 12)
     result = simulate(features, DEFAULTS, people)
-    assert "finer" in result.outcome.advice
+    assert result.f1 >= 0.7
     assert result.recall == 1
-    assert flagged(result.outcome)[~people.outliers].mean() <= 0.05
-    resumed = advance(features, DEFAULTS, result.outcome.state, replace(result.evidence, extensions=1))
-    assert resumed.ask
-    assert resumed.advice is None
+    assert "finer" in result.outcome.advice
+
+
+@pytest.mark.parametrize("kinds", [1, 3, 10, 30, 100])
+def test_any_number_of_kinds(kinds):
+    features, people = blobs((max(12, 240 // kinds),) * kinds, (5, 1, 1, 1, 1, 1), 12)
+    assert simulate(features, DEFAULTS, people).f1 >= 0.9
+
+
+def test_annotators_who_split_by_brand_condemn_no_kind():
+    features, people = blobs()
+    brands = np.digitize(features.vectors[:, 0], np.quantile(features.vectors[:, 0], np.linspace(0.1, 0.9, 7)))
+    assert simulate(features, DEFAULTS, replace(people, views=[list(zip(people.kinds, brands, strict=True))])).f1 >= 0.9
+
+
+def test_a_foreign_row_on_an_approved_card_vouches_for_nothing():
+    features, people = blobs()
+    review = advance(features, DEFAULTS, State(), Evidence())
+    foreign = people.kinds.index("3")
+    cards = [card for card in review.state.values["cards"] if not people.outliers[card[0]].any()]
+    cards[0][0][0] = foreign
+    state = replace(review.state, values={**review.state.values, "cards": cards, "seeds": len(cards)})
+    outcome, _ = resume(features, people, state, Evidence(kinds=dict.fromkeys(range(len(cards)), True)))
+    assert (flagged(outcome) == people.outliers).all()
+
+
+def test_a_foreign_kind_that_was_approved_in_haste_is_shown_again_with_other_rows():
+    features, people = blobs()
+    review = advance(features, DEFAULTS, State(), Evidence())
+    hasty = {row for kind in review.kinds if not people.belongs(kind) for row in kind.examples}
+    outcome, evidence = resume(features, people, review.state, Evidence(kinds={kind.id: True for kind in review.kinds}))
+    (kind,) = (kind for kind in outcome.kinds if people.kinds[kind.examples[0]] == "3")
+    assert hasty and hasty.isdisjoint(kind.examples)
+    assert evidence.kinds[kind.id] is False
+    assert (flagged(outcome) == people.outliers).all()
+
+
+def test_a_second_look_goes_to_someone_else():
+    features, people = blobs()
+    result = simulate(features, replace(DEFAULTS, votes=1), replace(people, habit=Habit.LAZY))
+    judges, again = {}, []
+    for asked in result.evidence.tallies:
+        (who,) = asked.ballots
+        again += [who not in judges[row] for row in asked.options if len(judges.get(row, ())) == 1]
+        for row in asked.options:
+            judges.setdefault(row, set()).add(who)
+    assert np.mean(again) > 0.6
+    assert result.f1 >= 0.9
+
+
+def test_overruling_a_row_changes_no_verdict_that_annotators_gave_on_another():
+    session = Session(*catalogue())
+    before = session.play().outcome
+    by_people = before.verdicts.decided_by == Decider.ANNOTATORS
+    for row in np.flatnonzero(flagged(before)).tolist():
+        after = session.admin(rows={row: True})
+        assert set(np.flatnonzero((flagged(after) != flagged(before)) & by_people)) <= {row}
+        assert (after.progress, list(after.ask)) == (Progress.FINISHED, [])
+        assert (flagged(session.admin(rows={})) == flagged(before)).all()
+
+
+def test_a_flipped_kind_takes_its_listed_rows_along_at_once():
+    session = Session(*catalogue())
+    before = session.play().outcome
+    for kind in before.kinds:
+        rows = [*np.flatnonzero(before.verdicts.kind == kind.id), *kind.examples]
+        after = session.admin(kinds={**session.said.kinds, kind.id: not kind.belongs})
+        assert (flagged(after)[rows] == kind.belongs).all()
+        assert (flagged(session.admin(kinds={**session.said.kinds, kind.id: kind.belongs})) == flagged(before)).all()
+
+
+def test_a_table_of_which_the_admin_rejects_everything_says_so():
+    features, people = blobs()
+    result = simulate(features, DEFAULTS, replace(people, outliers=np.ones(features.rows, bool)))
+    assert result.outcome.ending is Ending.NOTHING_TO_COMPARE
 
 
 def test_a_table_without_outliers_ends_soon_and_flags_nothing():

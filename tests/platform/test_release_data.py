@@ -47,6 +47,33 @@ def assert_exports_kept(restored, owner):
         assert [{name: line[name] for name in names} for line in table(restored.admin, path)] == old, path
 
 
+def assert_corrections_hold_and_only_looking_further_brings_a_bound(people):
+    admin, path, before, questions = people.admin, people.path, people.export(), people.session()["questions"]
+
+    def changed():
+        session = people.session()
+        assert (session["status"], session["questions"]) == ("done", questions)
+        assert (session["missed"], session["ending"]) == (None, None)
+        assert "No random sample was audited" in admin.get(path).text
+        pairs = enumerate(zip(before, people.export(), strict=True))
+        return {row for row, (old, new) in pairs if old["outsift_verdict"] != new["outsift_verdict"]}
+
+    assert not changed()
+    kind = admin.api("GET", f"{path}/kinds")["kinds"][0]
+    admin.api("POST", f"{path}/kinds", {"decisions": [{"id": kind["id"], "belongs": not kind["belongs"]}]})
+    assert changed() >= {row for row, line in enumerate(before) if line["outsift_kind"] == str(kind["id"])}
+    admin.api("POST", f"{path}/kinds", {"decisions": [{"id": kind["id"], "belongs": kind["belongs"]}]})
+    assert not changed()
+    stray = min(people.true_outliers)
+    admin.api("PUT", f"{path}/rows/{stray}", {"belongs": True})
+    assert {row for row in changed() if row == stray or before[row]["outsift_decided_by"] != "model"} == {stray}
+    admin.api("PUT", f"{path}/rows/{stray}", {"belongs": None})
+
+    admin.api("POST", f"{path}/keep-looking", {})
+    assert people.play()["missed"] is not None
+    assert people.outliers() == people.true_outliers
+
+
 @pytest.mark.parametrize("grouped", [False, True], ids=["plain", "grouped"])
 @pytest.mark.parametrize("method", ["adaptive", "hod"])
 def test_a_session_at_any_stage_keeps_its_exports_and_finds_the_outliers(restored, method, grouped):
@@ -66,6 +93,8 @@ def test_a_session_at_any_stage_keeps_its_exports_and_finds_the_outliers(restore
         restored.admin.api("PATCH", people.path, {"paused": False})
         people.play()
         assert people.outliers() == people.true_outliers, f"stored {session['status']} at {session['stage']}"
+        if (method, session["status"]) == ("adaptive", "done"):
+            assert_corrections_hold_and_only_looking_further_brings_a_bound(people)
 
 
 def test_a_scan_keeps_its_findings_and_its_verification_puts_them_right(restored):

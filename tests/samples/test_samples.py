@@ -29,6 +29,13 @@ def test_two_simulated_annotators_vote_and_leave_the_newcomer_a_place(server):
     assert admin.api("POST", f"{path}/next")
 
 
+def test_a_repeated_sample_gets_a_name_of_its_own(server):
+    sessions = [server.admin.api("GET", start(server.admin, "table")[1]) for _ in range(2)]
+    datasets = [server.admin.api("GET", f"/datasets/{session['dataset_id']}") for session in sessions]
+    assert len({each["name"] for each in (*sessions, *datasets)}) == 4
+    assert all("made-up sample" in dataset["name"] for dataset in datasets)
+
+
 def test_the_scan_finds_what_was_planted_in_the_collection(server):
     _, path = start(server.admin, "collection")
     server.admin.wait(path, "done")

@@ -20,6 +20,11 @@ def request_of(server):
         ({"k": 10}, "k"),
         ({"group_column": "shelf"}, "no column “shelf”"),
         ({"method": "hod", "budget": 10}, "adaptive method only"),
+        ({"method": "hod", "recall": 0.9}, "adaptive method only"),
+        ({"recall": 0.49}, "at least 0.5"),
+        ({"recall": 1}, "at most 0.99"),
+        ({"meaning": " \n "}, "only spaces"),
+        ({"bugdet": 10}, "“bugdet” is not a known field"),
         ({"detectors": ["IForest"]}, "hod method only"),
         ({"method": "hod", "detectors": ["AutoEncoder"]}, "must each be one of IForest"),
     ],
@@ -52,7 +57,8 @@ def test_a_table_with_nothing_to_compare_is_refused(admin, request_of):
 
 def test_annotators_added_on_the_spot_count_and_get_links(server, admin, request_of):
     known = server.person()
-    form = {"dataset_id": request_of["dataset_id"], "budget": "", "group_column": ""}
+    form = {"dataset_id": request_of["dataset_id"], "budget": "", "recall": "", "group_column": ""}
+    form |= {"meaning": "The same product.", "shown_columns": ["title"]}
     page = admin.post(
         "/sessions", data=form | {"new_annotators": f"{known.name}-a\r\n\r\n{known.name}-b\r\n{known.name}"}
     ).text
@@ -62,6 +68,17 @@ def test_annotators_added_on_the_spot_count_and_get_links(server, admin, request
     browser = server.client()
     browser.post("/join", data={"secret": secrets[0]})
     assert browser.get(re.search(r"/sessions/\d+", page)[0] + "/work").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"shown_columns": []}, "at least one column"), ({"meaning": "  "}, "only spaces"), ({"meaning": ""}, "Say what")],
+)
+def test_the_page_refuses_a_session_that_leaves_annotators_nothing_to_go_by(admin, request_of, change, cause):
+    form = request_of | {"meaning": "The same product.", "shown_columns": ["title"]}
+    reply = admin.post("/sessions", data=form | change)
+    assert reply.status_code == 422
+    assert cause in reply.text
 
 
 def test_a_session_can_be_reworded_and_deleted_and_its_dataset_stays(admin, request_of):

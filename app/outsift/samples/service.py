@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 from enum import StrEnum
+from itertools import chain, count
 
 from sqlalchemy import select
 
@@ -18,7 +20,7 @@ from outsift.scans.models import Scan
 from outsift.sessions import service as sessions
 from outsift.sessions.forms import NewSession
 from outsift.sessions.models import Session
-from outsift.storage.db import Db
+from outsift.storage.db import Db, reading
 
 SIMULATED_NAMES = ("Sam (simulated)", "Sue (simulated)")
 
@@ -36,7 +38,12 @@ def as_csv(sample: Sample) -> bytes:
 
 
 def add_dataset(sample: Sample) -> int:
-    return datasets.create(table.NAME if sample is Sample.TABLE else collection.NAME, io.BytesIO(as_csv(sample)))
+    """Repeats are numbered from 2."""
+    name = table.NAME if sample is Sample.TABLE else collection.NAME
+    with reading() as db:
+        taken = set(db.scalars(select(Dataset.name).where(Dataset.name.startswith(name))))
+    names = chain([name], (f"{name} {number}" for number in count(2)))
+    return datasets.create(next(each for each in names if each not in taken), io.BytesIO(as_csv(sample)))
 
 
 def start_session(db: Db, admin: User, dataset_id: int) -> Session:
@@ -47,7 +54,7 @@ def start_session(db: Db, admin: User, dataset_id: int) -> Session:
     team = [admin, *(_simulated(db, name) for name in SIMULATED_NAMES)]
     new = NewSession(
         dataset_id=dataset.id,
-        name=table.TITLE,
+        name=table.TITLE + dataset.name.removeprefix(table.NAME),
         annotators=[user.id for user in team],
         meaning=table.MEANING,
         guidelines=table.GUIDELINES,
@@ -65,7 +72,7 @@ def start_scan(db: Db, dataset_id: int) -> Scan:
 
 def _sample_dataset(db: Db, dataset_id: int, name: str) -> Dataset:
     dataset = datasets.use(db, dataset_id)
-    if dataset.name != name:
+    if not re.fullmatch(rf"{re.escape(name)}( \d+)?", dataset.name):
         raise NotFound(f"“{dataset.name}” is not that sample.")
     return dataset
 

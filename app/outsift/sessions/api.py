@@ -7,7 +7,7 @@ from outsift.accounts.access import ADMIN, Admin
 from outsift.base.fields import Id
 from outsift.datasets import service as datasets
 from outsift.datasets.schemas import Row
-from outsift.sessions import kinds, schemas, service, team
+from outsift.sessions import ending, kinds, schemas, service, team
 from outsift.sessions.forms import KeepLooking, NewSession, SessionChange, Team
 from outsift.sessions.models import Session
 from outsift.sessions.questions import quality, queue, review
@@ -55,7 +55,7 @@ def get_session(session_id: Id) -> SessionOut:
 
 @router.patch("/{session_id}")
 def change_session(session_id: Id, changes: SessionChange) -> SessionOut:
-    """Rename, reword, pause or resume."""
+    """Rename, reword, pause, resume or change the budget."""
     with writing() as db:
         service.change(db, session_id, changes)
         return _described(db, session_id)
@@ -75,10 +75,18 @@ def retry_session(session_id: Id) -> SessionOut:
         return _described(db, session_id)
 
 
+@router.post("/{session_id}/finish")
+def finish_session(session_id: Id) -> SessionOut:
+    """Ask no more, and give the verdicts on the answers so far."""
+    with writing() as db:
+        ending.finish(db, session_id)
+        return _described(db, session_id)
+
+
 @router.post("/{session_id}/keep-looking")
 def keep_looking(session_id: Id, wish: KeepLooking | None = None) -> SessionOut:
     with writing() as db:
-        service.keep_looking(db, session_id, wish.more_questions if wish else None)
+        ending.keep_looking(db, session_id, wish or KeepLooking())
         return _described(db, session_id)
 
 
@@ -105,8 +113,10 @@ def list_kinds(session_id: Id, pending: bool | None = None) -> schemas.KindList:
 @router.post("/{session_id}/kinds")
 def decide_kinds(admin: Admin, session_id: Id, given: schemas.KindDecisions) -> SessionOut:
     """Say which kinds belong. A decision can be changed at any time, and the verdicts follow."""
+    belongs = {decision.id: decision.belongs for decision in given.decisions}
+    exceptions = [(decision.id, row) for decision in given.decisions for row in decision.exceptions]
     with writing() as db:
-        kinds.decide(db, admin, session_id, {decision.id: decision.belongs for decision in given.decisions})
+        kinds.decide(db, admin, session_id, belongs, exceptions)
         return _described(db, session_id)
 
 

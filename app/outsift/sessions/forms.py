@@ -11,6 +11,16 @@ from outsift.core.step import Method, MethodSettings, Pruning
 _DEFAULT = MethodSettings()
 
 QuestionCount = Annotated[Annotated[int, Field(ge=1, le=10_000_000)] | None, BlankIsNone]
+Recall = Annotated[Annotated[float, Field(ge=0.5, le=0.99)] | None, BlankIsNone]
+
+
+def _not_just_spaces(text: Any) -> Any:
+    if isinstance(text, str) and text.isspace():
+        raise ValueError("must say what “the same kind” means, and holds only spaces")
+    return text
+
+
+Meaning = Annotated[Prose, BeforeValidator(_not_just_spaces)]
 
 
 def _odd(votes: int) -> int:
@@ -36,7 +46,7 @@ def _further_detectors(names: list[str]) -> list[str]:
     return [name for name in FURTHER if name.casefold() in wanted]
 
 
-class Team(BaseModel):
+class Team(BaseModel, extra="forbid"):
     annotators: list[Id] = Field(default=[], max_length=1000)
     new_annotators: Annotated[list[Name], BeforeValidator(_one_name_a_line)] = Field(default=[], max_length=1000)
     """People to add on the spot. A name that exists means that person."""
@@ -45,7 +55,7 @@ class Team(BaseModel):
 class NewSession(Team):
     dataset_id: Id
     name: Annotated[Name | None, BlankIsNone] = None
-    meaning: Prose = ""
+    meaning: Meaning = ""
     guidelines: Prose = ""
     shown_columns: list[str] = []
     """What annotators see; by default every column that is not an id or ignored."""
@@ -57,6 +67,8 @@ class NewSession(Team):
     k: int = Field(default=_DEFAULT.k, ge=1, le=9)
     h: int = Field(default=_DEFAULT.h, ge=1, le=20)
     budget: QuestionCount = None
+    recall: Recall = None
+    """Go on until the audit shows that this share of the outliers is flagged."""
     check_every_outlier: bool = False
     neighbours: int = Field(default=_DEFAULT.neighbours, ge=2, le=100)
     beta: float = Field(default=_DEFAULT.beta, gt=1, le=100)
@@ -80,22 +92,42 @@ class NewSession(Team):
         return MethodSettings(**chosen | {"detectors": tuple(self.detectors)})
 
 
-class Wording(BaseModel):
+class NewSessionForm(NewSession):
+    """The page always offers the meaning and the columns, so there an empty one is a slip and not the default."""
+
+    @model_validator(mode="after")
+    def _annotators_have_something_to_go_by(self) -> Self:
+        if not self.meaning:
+            raise ValueError("Say what “the same kind” means")
+        if not self.shown_columns:
+            raise ValueError("Tick at least one column to show")
+        return self
+
+
+class Budget(BaseModel, extra="forbid"):
+    budget: QuestionCount = None
+
+
+class Wording(BaseModel, extra="forbid"):
     """The settings page's form, where a field left empty means no text rather than no change."""
 
     name: Name
-    meaning: Prose = ""
+    meaning: Meaning = ""
     guidelines: Prose = ""
 
 
-class SessionChange(BaseModel):
+class SessionChange(BaseModel, extra="forbid"):
     name: Name | None = None
-    meaning: Prose | None = None
+    meaning: Meaning | None = None
     guidelines: Prose | None = None
     paused: bool | None = None
     """While paused, no question is handed out. An answer to one already on someone's screen still counts."""
+    budget: QuestionCount = None
+    """For a running adaptive session. Null lifts the budget; leave the field out to keep it."""
 
 
-class KeepLooking(BaseModel):
+class KeepLooking(BaseModel, extra="forbid"):
     more_questions: QuestionCount = None
     """A cap on the further questions. A session that had a budget gets as many again if this is left out."""
+    recall: Recall = None
+    """Audit until the bound shows this recall, in place of searching further."""

@@ -1,19 +1,24 @@
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Final
 
 from pydantic import TypeAdapter
 from sqlalchemy import JSON, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from outsift.accounts.models import User
-from outsift.core.step import MethodSettings
+from outsift.core.step import MethodSettings, Missed
 from outsift.core.table import ColumnType
 from outsift.datasets.columns import DatasetColumn
 from outsift.datasets.models import COLUMNS, Dataset
 from outsift.storage.db import NEVER_REUSE_IDS, Base, now
 
 _SETTINGS = TypeAdapter(MethodSettings)
+_MISSED: TypeAdapter[Missed | None] = TypeAdapter(Missed | None)
+
+STOPPED: Final = "stopped"
+"""The ending of a session that an admin finished as it stood."""
+_STAGES_WITH_VERDICTS = ("rounds", "audit", "pruning", "selection", "verdicts")
 
 
 class Status(StrEnum):
@@ -66,6 +71,9 @@ class Session(Base):
     round: Mapped[int] = mapped_column(default=0)
     extensions: Mapped[int] = mapped_column(default=0)
     highest_kind: Mapped[int] = mapped_column(default=-1)
+    stored_missed: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    ending: Mapped[str | None]
+    """An `Ending`, or STOPPED."""
 
     # Counted as they change, so that polling a session costs one row at any size.
     questions: Mapped[int] = mapped_column(default=0)
@@ -82,6 +90,37 @@ class Session(Base):
     @settings.setter
     def settings(self, settings: MethodSettings) -> None:
         self.stored_settings = _SETTINGS.dump_python(settings, mode="json")
+
+    @property
+    def missed(self) -> Missed | None:
+        return _MISSED.validate_python(self.stored_missed)
+
+    @missed.setter
+    def missed(self, missed: Missed | None) -> None:
+        self.stored_missed = _MISSED.dump_python(missed, mode="json")
+
+    @property
+    def audited_rows(self) -> int:
+        return missed.audited if (missed := self.missed) else 0
+
+    @property
+    def least_recall(self) -> float | None:
+        """The share of all outliers that the bound shows to be flagged."""
+        missed = self.missed
+        return self.outliers / (self.outliers + missed.at_most) if missed and self.outliers else None
+
+    @property
+    def recall_prices(self) -> list[dict[str, float]]:
+        prices = missed.prices if self.finished and (missed := self.missed) else ()
+        return [{"recall": recall, "questions": questions} for recall, questions in prices]
+
+    @property
+    def stopped(self) -> bool:
+        return self.ending == STOPPED
+
+    @property
+    def has_verdicts(self) -> bool:
+        return self.stage in _STAGES_WITH_VERDICTS
 
     @property
     def columns(self) -> list[DatasetColumn]:
@@ -207,4 +246,6 @@ class Transition(Base):
     text: Mapped[str]
     closed_questions: Mapped[int]
     outliers: Mapped[int]
+    missed_estimate: Mapped[int | None]
+    missed_at_most: Mapped[int | None]
     at: Mapped[datetime] = mapped_column(default=now)

@@ -8,8 +8,8 @@ from outsift.accounts import service as accounts
 from outsift.accounts.access import ADMIN, Admin
 from outsift.base.fields import Id
 from outsift.datasets import service as datasets
-from outsift.sessions import progress, service, team
-from outsift.sessions.forms import KeepLooking, NewSession, SessionChange, Team, Wording
+from outsift.sessions import ending, progress, service, team
+from outsift.sessions.forms import Budget, KeepLooking, NewSession, NewSessionForm, SessionChange, Team, Wording
 from outsift.sessions.layout import invite_or_go, render_session
 from outsift.sessions.models import Session
 from outsift.sessions.questions import quality, queue
@@ -27,7 +27,7 @@ def new_session_page(request: Request, dataset: Id) -> Response:
 
 
 @router.post("")
-def start_session(request: Request, new: Annotated[NewSession, Form()]) -> Response:
+def start_session(request: Request, new: Annotated[NewSessionForm, Form()]) -> Response:
     with writing() as db:
         session = service.create(db, new)
         return invite_or_go(request, db, session.id, f"/sessions/{session.id}")
@@ -38,7 +38,11 @@ def overview_page(request: Request, admin: Admin, session_id: Id) -> Response:
     with reading() as db:
         session = find(db, Session, session_id)
         annotates = any(member.user_id == admin.id and member.takes_part for member in team.members(db, session_id))
-        context = {"overview": progress.overview(db, session), "annotates": annotates}
+        context = {
+            "overview": progress.overview(db, session),
+            "annotates": annotates,
+            "corrected": ending.corrected(db, session),
+        }
         return render_session(request, db, session, "sessions/overview.html", **context)
 
 
@@ -52,6 +56,20 @@ def settings_page(request: Request, session_id: Id) -> Response:
 def reword_session(request: Request, session_id: Id, wording: Annotated[Wording, Form()]) -> Response:
     with writing() as db:
         service.change(db, session_id, SessionChange(**wording.model_dump()))
+    return redirect(request, f"/sessions/{session_id}")
+
+
+@router.post("/{session_id}/budget")
+def change_budget(request: Request, session_id: Id, given: Annotated[Budget, Form()]) -> Response:
+    with writing() as db:
+        service.change(db, session_id, SessionChange(budget=given.budget))
+    return redirect(request, f"/sessions/{session_id}")
+
+
+@router.post("/{session_id}/finish")
+def finish_session(request: Request, session_id: Id) -> Response:
+    with writing() as db:
+        ending.finish(db, session_id)
     return redirect(request, f"/sessions/{session_id}")
 
 
@@ -72,7 +90,7 @@ def retry_session(request: Request, session_id: Id) -> Response:
 @router.post("/{session_id}/keep-looking")
 def keep_looking(request: Request, session_id: Id, wish: Annotated[KeepLooking, Form()]) -> Response:
     with writing() as db:
-        service.keep_looking(db, session_id, wish.more_questions)
+        ending.keep_looking(db, session_id, wish)
     return redirect(request, f"/sessions/{session_id}")
 
 

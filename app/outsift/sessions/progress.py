@@ -25,6 +25,8 @@ class Overview:
     log: Sequence[Transition]
     curve: list[tuple[int, int]]
     """Questions answered and outliers found, at each step that changed either."""
+    bounds: list[tuple[int, int | None, int | None]]
+    """Questions answered, and the bound and the best guess of missed outliers, from just before the audit began."""
     awaited: Sequence[User]
     open_answers: int
     seconds_left: float | None
@@ -33,9 +35,10 @@ class Overview:
 
 def overview(db: Db, session: Session) -> Overview:
     transitions = select(Transition).filter_by(session_id=session.id)
-    points = transitions.with_only_columns(Transition.closed_questions, Transition.outliers).order_by(
-        Transition.version
-    )
+    figures = (Transition.closed_questions, Transition.outliers, Transition.missed_at_most, Transition.missed_estimate)
+    steps = db.execute(transitions.with_only_columns(*figures).order_by(Transition.version))
+    points = list({step.closed_questions: step for step in steps}.values())
+    first_bound = next((at for at, point in enumerate(points) if point.missed_at_most is not None), 0)
     unfilled = select(func.sum(Question.votes - Question.answers)).filter_by(
         session_id=session.id, status=QuestionStatus.OPEN
     )
@@ -47,7 +50,8 @@ def overview(db: Db, session: Session) -> Overview:
     return Overview(
         stages=_stages(db, session),
         log=db.scalars(transitions.order_by(Transition.version.desc()).limit(LOG_LINES)).all(),
-        curve=list(dict(db.execute(points).all()).items()),
+        curve=[(questions, outliers) for questions, outliers, *_ in points],
+        bounds=[(questions, at_most, guess) for questions, _, at_most, guess in points[max(0, first_bound - 1) :]],
         awaited=awaited,
         open_answers=open_answers,
         seconds_left=pace * open_answers / len(awaited) if pace and awaited else None,
@@ -72,8 +76,11 @@ def _stages(db: Db, session: Session) -> list[tuple[str, str, str]]:
     notes, titles = dict(db.execute(lines).all()), STAGES[session.settings.method]
     current = len(titles) if session.status is Status.DONE else list(titles).index(session.stage or next(iter(titles)))
     active = "failed" if session.error else "current"
+    skipped = {"audit"} if session.status is Status.DONE and not session.audited_rows else set()
     return [
-        (
+        (title, "ahead", "No sample was audited.")
+        if stage in skipped
+        else (
             title,
             "done" if place < current else active if place == current else "ahead",
             notes.get(stage, "") if place <= current else "",

@@ -3,15 +3,17 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
+from pydantic import BeforeValidator
 
 from outsift.accounts.access import ADMIN, Admin
 from outsift.base.fields import Id, Page
 from outsift.datasets import service as datasets
-from outsift.sessions import kinds
+from outsift.sessions import kinds, snapshots
 from outsift.sessions.layout import render_session
 from outsift.sessions.models import Session, Subject
 from outsift.sessions.questions import queue, review
 from outsift.sessions.questions.models import Question
+from outsift.sessions.results import service as results
 from outsift.storage.db import find, reading, total, writing
 from outsift.web.templating import redirect, refresh
 
@@ -21,6 +23,8 @@ KINDS_A_PAGE = 30
 QUESTIONS_A_PAGE = 10
 
 Ids = Annotated[list[Id], Form(default_factory=list, max_length=1000)]
+KindAndRow = Annotated[tuple[Id, Id], BeforeValidator(lambda text: str(text).split(":"))]
+Exceptions = Annotated[list[KindAndRow], Form(default_factory=list, max_length=1000)]
 
 
 @router.get("/sessions/{session_id}/kinds")
@@ -39,14 +43,18 @@ def kinds_page(request: Request, session_id: Id, page: Page = 1) -> Response:
             kinds=listed,
             cells=datasets.rows_at(db, session.dataset_id, (row for kind in listed for row in kind.examples)),
             decided=kinds.decisions(db, session_id, Subject.KIND),
+            overruled=kinds.decisions(db, session_id, Subject.ROW),
+            flagged=results.outliers_of_each_kind(snapshots.verdicts(db, session)),
             paging=(page, total(db, query), KINDS_A_PAGE),
         )
 
 
 @router.post("/sessions/{session_id}/kinds")
-def confirm_kinds(request: Request, admin: Admin, session_id: Id, shown: Ids, belongs: Ids) -> Response:
+def confirm_kinds(
+    request: Request, admin: Admin, session_id: Id, shown: Ids, belongs: Ids, exceptions: Exceptions
+) -> Response:
     with writing() as db:
-        kinds.decide(db, admin, session_id, {kind: kind in belongs for kind in shown})
+        kinds.decide(db, admin, session_id, {kind: kind in belongs for kind in shown}, exceptions)
     return redirect(request, f"/sessions/{session_id}")
 
 

@@ -1,13 +1,28 @@
 """What the API says of a session."""
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from outsift.base.fields import Id
-from outsift.core.step import MethodSettings
+from outsift.core.step import Ending, MethodSettings
 from outsift.datasets.schemas import Row
 from outsift.sessions.models import Status
+
+
+class MissedOut(BaseModel, from_attributes=True):
+    """Outliers among the rows that are not flagged."""
+
+    estimate: int
+    at_most: int
+    """At 95% confidence, if annotators can tell an outlier when they see one."""
+
+
+class RecallPrice(BaseModel):
+    recall: float
+    questions: int
+    """The further questions that would show this recall, if they turn up no more outliers."""
 
 
 class SessionOut(BaseModel, from_attributes=True):
@@ -23,6 +38,10 @@ class SessionOut(BaseModel, from_attributes=True):
     answers: int
     pending_kinds: int
     outliers: int
+    missed: MissedOut | None
+    audited_rows: int
+    recall_prices: list[RecallPrice]
+    ending: Ending | Literal["stopped"] | None
     error: str | None
     advice: str | None
     settings: MethodSettings
@@ -46,16 +65,18 @@ class KindList(BaseModel):
     kinds: list[KindOut]
 
 
-class KindDecision(BaseModel):
+class KindDecision(BaseModel, extra="forbid"):
     id: Id
     belongs: bool
+    exceptions: list[Id] = Field(default=[], max_length=3)
+    """Examples of a mixed card, by row, that get the opposite verdict."""
 
 
-class KindDecisions(BaseModel):
+class KindDecisions(BaseModel, extra="forbid"):
     decisions: list[KindDecision] = Field(max_length=1000)
 
 
-class Overruling(BaseModel):
+class Overruling(BaseModel, extra="forbid"):
     belongs: bool | None
     """Null hands the row back to the annotators and the model."""
 
@@ -77,7 +98,7 @@ class AnnotatorList(BaseModel):
     krippendorff_alpha: float | None
 
 
-class SettingAside(BaseModel):
+class SettingAside(BaseModel, extra="forbid"):
     set_aside: bool
 
 

@@ -30,8 +30,8 @@ def create(db: Db, new: NewSession, *, state: State | None = None, sample: bool 
     describing = [index for index, type in enumerate(dataset.types) if type.describes]
     if dataset.rows < FEWEST_ROWS:
         raise Refused(f"A session needs at least {FEWEST_ROWS} rows to compare; this dataset has {dataset.rows}.")
-    if new.method is Method.HOD and (new.budget or new.check_every_outlier):
-        raise Refused("A budget and “check every outlier” are for the adaptive method only.")
+    if new.method is Method.HOD and (new.budget or new.recall or new.check_every_outlier):
+        raise Refused("A budget, a recall and “check every outlier” are for the adaptive method only.")
     session = Session(
         dataset_id=dataset.id,
         name=new.name or dataset.name,
@@ -66,8 +66,24 @@ def _column_at(dataset: Dataset, name: str) -> int:
 
 def change(db: Db, session_id: int, changes: SessionChange) -> None:
     session = find(db, Session, session_id, lock=True)
-    for name, value in changes.model_dump(exclude_none=True).items():
+    for name, value in changes.model_dump(exclude_none=True, exclude={"budget"}).items():
         setattr(session, name, value)
+    if "budget" in changes.model_fields_set and changes.budget != session.settings.budget:
+        _change_budget(db, session, changes.budget)
+
+
+def _change_budget(db: Db, session: Session, budget: int | None) -> None:
+    if session.settings.method is not Method.ADAPTIVE:
+        raise Refused("A budget is for the adaptive method only.")
+    if session.finished or session.stopped:
+        raise Conflict("This session has finished. To give it more questions, keep looking.")
+    if budget is not None and budget < session.questions:
+        raise Refused(
+            f"The budget must be at least {session.questions:,}, as so many questions have been asked. "
+            "To stop sooner, finish the session as it stands."
+        )
+    session.settings = replace(session.settings, budget=budget)
+    note_evidence(db, session, step_now=True)
 
 
 def retry(db: Db, session_id: int) -> None:
@@ -76,18 +92,6 @@ def retry(db: Db, session_id: int) -> None:
         raise Conflict("This session has not failed.")
     session.error = None
     request_step(db, session)
-
-
-def keep_looking(db: Db, session_id: int, more_questions: int | None) -> None:
-    session = find(db, Session, session_id, lock=True)
-    settings = session.settings
-    if settings.method is not Method.ADAPTIVE or not session.finished:
-        raise Conflict("Only a finished adaptive session can keep looking.")
-    if more := more_questions or settings.budget:
-        session.settings = replace(settings, budget=session.questions + more)
-    session.extensions += 1
-    session.finished = False
-    note_evidence(db, session, step_now=True)
 
 
 def delete(db: Db, session_id: int) -> None:

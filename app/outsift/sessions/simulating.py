@@ -1,5 +1,6 @@
 """`outsift simulate`: what a session on a table with known truth would find and cost."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -9,14 +10,16 @@ from rich.table import Table as Listing
 
 from outsift.base.errors import Refused
 from outsift.core.features.vectors import Features
-from outsift.core.simulation import People, Result, simulate
-from outsift.core.step import MethodSettings
+from outsift.core.people import Habit, People
+from outsift.core.simulation import Result, simulate
+from outsift.core.step import MethodSettings, Verdict
 from outsift.core.table import Table
 from outsift.datasets.service import limits
 from outsift.reading.files import read_table
 from outsift.reading.source import Layout, ReadError
 
 _FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
+_NO_SLIPS = (Habit.STRICT, Habit.RECORDED)
 _FIGURES = {
     "Precision": ("precision", ".3f"),
     "Recall": ("recall", ".3f"),
@@ -29,7 +32,7 @@ _FIGURES = {
 
 
 def read_case(
-    data: Path, truth: Path, group_column: str | None = None, kind_column: str = "category"
+    data: Path, truth: Path, group_column: str | None = None, kind_column: str = "category", habit: Habit = Habit.SLIPS
 ) -> tuple[Table, People]:
     """A table, and people who know its truth: a file with a line for each row, giving its kind and `outlier`."""
     table, known = _read(data, Layout()), _read(truth, Layout(header_row=1))
@@ -44,7 +47,12 @@ def read_case(
         table = table.grouped_by(group_column)
     if not any(column.type.describes for column in table.columns):
         raise Refused(f"No column of {data} says anything about a row's kind.")
-    return table, People(kinds, np.array([_FLAGS[flag] for flag in flags]))
+    views: list[Sequence[object]] = []
+    if habit is Habit.FINE:
+        views = [list(zip(kinds, _cells(known, "fine", truth), strict=True))]
+    elif habit is Habit.RECORDED:
+        views = [_cells(known, f"seen_{person}", truth) for person in (1, 2, 3)]
+    return table, People(kinds, np.array([_FLAGS[flag] for flag in flags]), habit=habit, views=views)
 
 
 def print_simulations(table: Table, runs: list[tuple[MethodSettings, People]]) -> None:
@@ -62,8 +70,25 @@ def print_simulations(table: Table, runs: list[tuple[MethodSettings, People]]) -
     settings, people = runs[0]
     console.print(f"{table.rows:,} rows, {people.outliers.sum():,} outliers; method {settings.method}.")
     console.print(listing)
-    console.print(f"Each question takes {settings.votes} answers; decisions are the admin's.")
-    console.print(f"The annotators are simulated, and each errs on {people.error * 100:g}% of checkboxes.")
+    console.print(f"Votes on each question: {settings.votes}. Decisions are the admin's.")
+    slips = "" if people.habit in _NO_SLIPS else f"; each annotator errs on {people.error * 100:g}% of checkboxes"
+    console.print(f"The people are simulated, with the habit “{people.habit}”{slips}.")
+    console.print()
+    console.print(_missed(runs, results))
+
+
+def _missed(runs: list[tuple[MethodSettings, People]], results: list[Result]) -> Listing:
+    """The outliers that each session truly missed, beside what it said of them."""
+    listing = Listing("Seed", box=None, pad_edge=False)
+    stated = any(result.outcome.missed for result in results)
+    for title in ("Missed", "Best guess", "95% bound", "Ending") if stated else ("Missed",):
+        listing.add_column(title, justify="right")
+    for (settings, people), result in zip(runs, results, strict=True):
+        outcome = result.outcome
+        truly = np.count_nonzero(people.outliers & (outcome.verdicts.verdict != Verdict.OUTLIER))
+        said = (f"{missed.estimate:,}", f"{missed.at_most:,}", outcome.ending) if (missed := outcome.missed) else ()
+        listing.add_row(str(settings.seed), f"{truly:,}", *said)
+    return listing
 
 
 def _means(results: list[Result]) -> list[str]:

@@ -7,7 +7,7 @@ from outsift.sessions.models import Session, Snapshot
 from outsift.storage.arrays import pack, unpack
 from outsift.storage.db import Db
 
-STATE_FORMAT = 1
+STATE_FORMAT = 2
 
 _last_read: dict[object, Verdicts] = {}
 

@@ -1,7 +1,7 @@
 """The job that takes one step of a session: read, compute outside any transaction, then commit if nothing moved."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -9,10 +9,10 @@ from sqlalchemy import delete, insert, select, update
 
 from outsift.core.features.vectors import Features
 from outsift.core.methods import advance
-from outsift.core.step import Decider, Evidence, Kind, Outcome, Progress, State, Verdict
+from outsift.core.step import Decider, Ending, Evidence, Kind, Outcome, Progress, State, Verdict
 from outsift.core.table import ColumnType
 from outsift.datasets import service as datasets
-from outsift.sessions import kinds, snapshots
+from outsift.sessions import ending, kinds, snapshots
 from outsift.sessions.models import Session, SessionKind, Snapshot, Subject, Transition
 from outsift.sessions.questions import rounds
 from outsift.sessions.stepping import prompt_simulated_annotators
@@ -56,7 +56,10 @@ def read(session_id: int) -> Reading | None:
 
 
 def compute(found: Reading) -> Outcome:
-    return advance(features_of(found.session), found.session.settings, found.state, found.evidence)
+    settings = found.session.settings
+    if found.session.stopped:  # with its budget spent, the method plans nothing
+        settings = replace(settings, budget=len(found.evidence.tallies))
+    return advance(features_of(found.session), settings, found.state, found.evidence)
 
 
 def features_of(session: Session) -> Features:
@@ -79,6 +82,9 @@ def commit(found: Reading, outcome: Outcome) -> None:
         session = db.scalar(unmoved.with_for_update(key_share=True))
         if session is None:
             return
+        if session.stopped:
+            outcome = ending.as_it_stands(outcome)
+        _note_ending(session, outcome)
         session.version += 1
         session.evidence_read = found.session.evidence
         session.stage, session.advice, session.error = outcome.stage, outcome.advice, None
@@ -88,7 +94,7 @@ def commit(found: Reading, outcome: Outcome) -> None:
         if all(tally.closed for tally in found.evidence.tallies):  # otherwise the stage has only waited
             rounds.freeze(db, session)
         rounds.withdraw(db, session, outcome.withdraw)
-        rounds.ask(db, session, outcome.ask)
+        rounds.ask(db, session, outcome.ask[: _room(session)])
         _replace_kinds(db, session, outcome.kinds)
         _log(db, session, outcome.log)
 
@@ -96,6 +102,21 @@ def commit(found: Reading, outcome: Outcome) -> None:
         if session.computing:
             enqueue(db, Job.STEP, session.id)
         prompt_simulated_annotators(db, session)
+
+
+def _note_ending(session: Session, outcome: Outcome) -> None:
+    if session.finished and not session.ending and outcome.progress is Progress.FINISHED:
+        return  # It ended with no audit, and a correction brings none.
+    # Rows that cannot be compared are in no audit, so its bound would say nothing of them.
+    session.missed = None if outcome.ending is Ending.NOTHING_TO_COMPARE else outcome.missed
+    if not session.stopped:
+        session.ending = outcome.ending
+
+
+def _room(session: Session) -> int | None:
+    """The questions that the budget still allows, which the admin may have lowered during the step."""
+    budget = session.settings.budget
+    return None if budget is None else max(0, budget - session.questions)
 
 
 def _count_seen(evidence: Evidence, outcome: Outcome) -> int:
@@ -141,7 +162,7 @@ def _replace_kinds(db: Db, session: Session, described: Sequence[Kind]) -> None:
 
 
 def _log(db: Db, session: Session, text: str) -> None:
-    closed = session.questions - session.open_questions
+    closed, missed = session.questions - session.open_questions, session.missed
     db.add(
         Transition(
             session_id=session.id,
@@ -150,5 +171,7 @@ def _log(db: Db, session: Session, text: str) -> None:
             text=text,
             closed_questions=closed,
             outliers=session.outliers,
+            missed_estimate=missed and missed.estimate,
+            missed_at_most=missed and missed.at_most,
         )
     )

@@ -7,7 +7,7 @@ from sqlalchemy import insert, select, update
 
 from outsift.core import step
 from outsift.sessions.models import Member, Session
-from outsift.sessions.questions.counting import places
+from outsift.sessions.questions.counting import conclude, places
 from outsift.sessions.questions.models import Answer, Question, QuestionStatus
 from outsift.storage.db import Db, batches, now
 
@@ -64,6 +64,17 @@ def withdraw(db: Db, session: Session, ids: Sequence[int]) -> None:
         withdrawn = db.scalars(withdrawal.values(status=QuestionStatus.WITHDRAWN).returning(Question.id)).all()
         session.questions -= len(withdrawn)
         session.open_questions -= len(withdrawn)
+
+
+def cut_short(db: Db, session: Session) -> None:
+    """Leave no question open: one with answers closes on those, and the others are withdrawn even if held."""
+    db.execute(update(Member).filter_by(session_id=session.id).values(held_until=None))
+    opened = select(Question).filter_by(session_id=session.id, status=QuestionStatus.OPEN)
+    withdraw(db, session, db.scalars(opened.with_only_columns(Question.id)).all())
+    answered = db.scalars(opened).all()
+    for question in answered:
+        question.votes = question.answers
+    conclude(db, session, answered)
 
 
 def freeze(db: Db, session: Session) -> None:

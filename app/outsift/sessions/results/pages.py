@@ -9,7 +9,7 @@ from outsift.base.errors import Conflict
 from outsift.base.fields import BlankIsNone, Id, Page, Prose
 from outsift.core.step import Decider
 from outsift.datasets import service as datasets
-from outsift.sessions import kinds, snapshots
+from outsift.sessions import ending, kinds, snapshots
 from outsift.sessions.layout import render_session
 from outsift.sessions.models import Session, SessionKind, Subject
 from outsift.sessions.results import service
@@ -63,6 +63,7 @@ def results_page(
             counts=service.counts(session, verdicts),
             judged=judged,
             sizes=dict(zip(their_kinds.tolist(), sizes.tolist(), strict=True)),
+            corrected=ending.corrected(db, session),
             search=search,
             by=by,
             cut_short=bool(search) and len(rows) == service.MOST_SEARCH_HITS,

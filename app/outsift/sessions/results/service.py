@@ -1,6 +1,6 @@
 """A session's verdicts, counted, listed and traced back to the votes."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -101,6 +101,10 @@ def counts(session: Session, verdicts: Verdicts) -> Counts:
 
 def outliers(verdicts: Verdicts) -> Rows:
     return np.flatnonzero(verdicts.verdict == Verdict.OUTLIER.value)
+
+
+def outliers_of_each_kind(verdicts: Verdicts) -> Counter[int]:
+    return Counter(verdicts.kind[outliers(verdicts)].tolist())
 
 
 def outliers_by_kind(

@@ -19,7 +19,8 @@ class Staged(People):
         request = {"dataset_id": dataset_id, "annotators": [a.user_id for a in annotators]} | settings
         staged = cls(server.admin, annotators, server.admin.api("POST", "/sessions", request)["id"], catalogue()[1])
         staged.server = server
-        staged.step(ask=[Question(row, tuple(range(row + 1, row + 6))) for row in range(questions)])
+        if questions:
+            staged.step(ask=[Question(row, tuple(range(row + 1, row + 6))) for row in range(questions)])
         return staged
 
     def session(self):

@@ -89,7 +89,8 @@ class NewSession(Team):
 
     def method_settings(self) -> MethodSettings:
         chosen = self.model_dump(include=set(MethodSettings.__dataclass_fields__))
-        return MethodSettings(**chosen | {"detectors": tuple(self.detectors)})
+        chosen["detectors"] = tuple(self.detectors)
+        return MethodSettings(**chosen)
 
 
 class NewSessionForm(NewSession):

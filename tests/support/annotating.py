@@ -68,7 +68,7 @@ def confirm_kinds(page):
     confirm.wait_for()
     kinds = page.locator(".kind").all()
     for kind in kinds:
-        kind.get_by_role("checkbox").set_checked(product_in(kind.text_content()).belongs)
+        kind.get_by_role("checkbox").first.set_checked(product_in(kind.text_content()).belongs)
     with page.expect_navigation():
         confirm.click()
     return len(kinds)

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from outsift.core.simulation import People
+from outsift.core.people import People
 from outsift.core.table import Column, ColumnType, Table
 
 KINDS, OUTLIER_KINDS, OUTLIER_SHARE = 12, 6, 0.01

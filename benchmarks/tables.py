@@ -20,14 +20,15 @@ from coniferest.aadforest import AADForest
 from coniferest.label import Label
 from matplotlib.figure import Figure
 
-from outsift.core.features.detectors import Scores
+from benchmarks.folders import add_case_arguments, read_cases
 from outsift.core.features.vectors import Features
+from outsift.core.hod import detectors
 from outsift.core.hod import step as hod
 from outsift.core.hod.selection import cand_all
 from outsift.core.methods import Step, advance
-from outsift.core.simulation import People, simulate
+from outsift.core.people import People
+from outsift.core.simulation import simulate
 from outsift.core.step import Method, MethodSettings, Pruning
-from outsift.sessions.simulating import read_case
 
 AAD_MOST_QUESTIONS = 700
 AAD_REFIT_GROWTH = 0.15
@@ -50,7 +51,7 @@ def session(settings: MethodSettings, step: Step, features: Features, people: Pe
 
 def detector(name: str, features: Features, people: People) -> Run:
     """One detector alone, at the cut-off that the truth shows to be best."""
-    hits = people.outliers[np.argsort(-getattr(features.scores(), name), kind="stable")].cumsum()
+    hits = people.outliers[np.argsort(-detectors.scores(features, HOD)[name], kind="stable")].cumsum()
     f1 = float((2 * hits / (np.arange(1, len(hits) + 1) + hits[-1])).max())
     return Run(f1=f1, questions=0, trace=[(0, f1)])
 
@@ -83,7 +84,7 @@ METHODS: dict[str, Callable[[Features, People], Run]] = {
     "hod-paper": partial(session, replace(HOD, pruning=Pruning.PAPER), advance),
     "CheckAll": partial(session, replace(HOD, pruning=Pruning.OFF), advance),
     "CandAll": partial(session, HOD, partial(hod.step, select=cand_all)),
-    **{name.upper(): partial(detector, name) for name in Scores._fields},
+    **{name: partial(detector, name) for name in ("KNN", "LOF", "CBLOF")},
     "AAD-1": partial(aad, 1),
     "AAD-5": partial(aad, 5),
 }
@@ -128,33 +129,24 @@ def _cell(runs: list[Run] | None) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path)
+    add_case_arguments(parser)
     parser.add_argument("--out", type=Path, required=True, help="a folder for runs.json, table.md and plot.png")
     parser.add_argument("--methods", default=",".join(METHODS), help="default: %(default)s")
-    parser.add_argument("--cases", help="default: all")
-    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--error", type=float, default=0.05)
     args = parser.parse_args()
     methods = args.methods.split(",")
     if unknown := set(methods) - set(METHODS):
         parser.error(f"unknown methods: {', '.join(sorted(unknown))}")
-    cases = [path.parent for path in sorted(args.folder.glob("*/case.json"))]
-    cases = [case for case in cases if not args.cases or case.name in args.cases.split(",")]
-    if not cases:
-        parser.error(f"no such case in {args.folder}")
 
     args.out.mkdir(parents=True, exist_ok=True)
     kept = args.out / "runs.json"
     results: Results = json.loads(kept.read_text()) if kept.exists() else {}
-    for case in cases:
-        group_column = json.loads((case / "case.json").read_text()).get("settings", {}).get("group_column")
-        data, people = read_case(case / "data.csv", case / "truth.csv", group_column)
-        features = Features(data)
+    for name, features, people in read_cases(args):
         for method in methods:
             teams = [replace(people, seed=seed, error=args.error) for seed in range(args.seeds)]
-            runs = results.setdefault(case.name, {})[method] = [METHODS[method](features, team) for team in teams]
+            runs = results.setdefault(name, {})[method] = [METHODS[method](features, team) for team in teams]
             kept.write_text(json.dumps(results))
-            print(case.name, method, _cell(runs), flush=True)
+            print(name, method, _cell(runs), flush=True)
     (args.out / "table.md").write_text(table(results) + "\n")
     plot(results).savefig(args.out / "plot.png", dpi=110)
     print(table(results))

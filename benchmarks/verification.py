@@ -13,10 +13,10 @@ import numpy as np
 
 from benchmarks.plantings import Corpus, read_corpus
 from outsift.core.features.vectors import Features
-from outsift.core.search import verification
 from outsift.core.methods import advance
 from outsift.core.scan.result import NONE, DocumentType, ScanResult
 from outsift.core.scan.scan import scan
+from outsift.core.search import verification
 from outsift.core.simulation import People, Quality, Simulation
 from outsift.core.step import Evidence, MethodSettings, Outcome, State
 from outsift.core.table import Table

@@ -4,7 +4,7 @@ import numpy as np
 
 from outsift.core.features.types import infer_type
 from outsift.core.features.vectors import Features
-from outsift.core.simulation import People
+from outsift.core.people import People
 from outsift.core.table import Column, Table
 
 

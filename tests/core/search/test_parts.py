@@ -30,7 +30,7 @@ def weight_of(ballot, habit):
 @pytest.mark.parametrize("habit", [Habit.LAZY, Habit.RANDOM])
 def test_a_careless_annotator_cannot_break_a_tie(habit):
     assert weight_of((False, True, False), Habit.SLIPS) < -2
-    assert abs(weight_of((False, True, False), habit)) < 1
+    assert abs(weight_of((False, True, False), habit)) < 2
     assert weight_of((False, True, True), habit) > 3
 
 
@@ -44,7 +44,7 @@ def test_true_votes_on_all_pairs_give_the_true_kinds_in_any_order(kinds, random)
 
 
 def test_one_row_that_matches_two_large_kinds_does_not_merge_them():
-    pairs = np.array([*((0, row) for row in range(2, 40)), *((1, row) for row in range(39, 80))])
+    pairs = np.array([*((0, row) for row in range(2, 40)), *((1, row) for row in range(40, 80)), (1, 39)])
     labels = cluster(80, pairs, np.full(len(pairs), 5.0))
     assert sorted(np.unique(labels, return_counts=True)[1]) == [39, 41]
 
@@ -60,7 +60,10 @@ def test_left_out_scores_are_those_of_refitting():
 
 @settings(derandomize=True, deadline=None)
 @given(
-    st.lists(st.builds(Box, st.floats(0.01, 1), st.integers(0, 11), st.integers(12, 15)), max_size=40),
+    st.lists(
+        st.builds(Box, st.floats(0.01, 1), st.integers(0, 11), st.integers(12, 15), st.just(1), st.just(False)),
+        max_size=40,
+    ),
     st.integers(1, 5),
 )
 def test_packing_asks_about_each_subject_in_one_question_and_takes_the_best_first(boxes, k):

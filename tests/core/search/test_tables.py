@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from outsift.core.methods import advance
-from outsift.core.people import Habit
-from outsift.core.simulation import People, simulate
+from outsift.core.people import Habit, People
+from outsift.core.simulation import simulate
 from outsift.core.step import Decider, Ending, Evidence, Progress, State, Verdict
 from tests.core.search.made_up import DEFAULTS, Session, blobs, catalogue, features_of, flagged, tally
 

@@ -9,9 +9,10 @@ import pytest
 
 from outsift.core.features.vectors import Features
 from outsift.core.methods import advance
+from outsift.core.people import People
 from outsift.core.scan.result import DocumentType
 from outsift.core.search.verification import Finding, findings, start
-from outsift.core.simulation import People, Simulation
+from outsift.core.simulation import Simulation
 from outsift.core.step import Evidence, MethodSettings, Progress
 from outsift.core.table import Column, ColumnType, Table
 

@@ -7,6 +7,7 @@ from scipy.special import expit
 
 from outsift.core.features.projection import Matrix
 from outsift.core.search import parameters
+from outsift.core.search.audit import CONFIDENCE
 from outsift.core.search.kind_prior import KindPrior, Shares
 from outsift.core.search.kinds import Knowledge
 from outsift.core.search.likelihood import Likelihood
@@ -107,7 +108,7 @@ class Belief:
         """Annotators have seen it, and their votes bear its verdict out."""
         checked = self.known.asked & (np.where(self.flagged, self.voted, -self.voted) > 1)
         if self.scan:  # "Not this folder" is only half a finding.
-            checked &= (self.known.kind != NONE) | (self.flagged & (self.novel > 1 - parameters.LINK))
+            checked &= (self.known.kind != NONE) | (self.flagged & (self.novel > CONFIDENCE))
         return checked
 
     def signals(self, points: Points) -> Matrix:

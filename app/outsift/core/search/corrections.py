@@ -1,7 +1,7 @@
 """Letting people's word stand when the admin corrects something, however the model would take it.
 
-A flipped kind takes along the rows that were listed under it. Overruling a row leaves the annotators' verdicts on other
-rows as they were. Either holds until the row gets other votes.
+A flipped kind takes along the rows that were listed under it. Overruling a row, or flipping a kind in a finished
+session, leaves the annotators' other verdicts as they were. Either holds until the row gets other votes.
 """
 
 import numpy as np
@@ -35,9 +35,10 @@ def update_pins(known: Knowledge, memory: Memory, evidence: Evidence, flipped: l
             rows = np.flatnonzero(memory.listed == card)
             pins = np.r_[pins[~np.isin(pins["row"], rows)], pinned(rows, card, not known.belongs(card))]
     overruled = {str(row): belongs for row, belongs in evidence.rows.items()}
-    if not overruled:
-        pins = pins[pins["card"] != NONE]
-    elif overruled != memory.overruled:
+    if not overruled and (pins["card"] == NONE).all():
+        pins = pins[:0]
+    elif overruled != memory.overruled or (flipped and memory.ending):
         rows = np.setdiff1d(np.flatnonzero(memory.checked), pins["row"])
+        rows = rows[~np.isin(memory.listed[rows], flipped)]
         pins = np.r_[pins, pinned(rows, NONE, memory.flagged[rows])]
     memory.pins, memory.overruled = pins[~np.isin(pins["row"], list(evidence.rows))], overruled

@@ -60,8 +60,10 @@ class KindPrior:
         self._belongs = likelihood.belongs(points)[own]
         self._votes = np.pad(likelihood.votes(points), ((0, 0), (0, 2)))
         # A kind that annotators founded is presumed to be new. The first cards may well be of one kind.
-        founded = np.array([kind.founded for kind in known.kinds], bool)[:, None]
-        self._votes[self._founder, :-2] = (likelihood.kind_votes - parameters.SCEPTICISM * founded)[kind[self._founder]]
+        distinct = np.array([kind.founded for kind in known.kinds], bool)[:, None]
+        self._votes[self._founder, :-2] = (likelihood.kind_votes - parameters.SCEPTICISM * distinct)[
+            kind[self._founder]
+        ]
         # A lone point among placed ones is no evidence of a new kind that belongs, or it would explain itself away.
         self._votes[kind == NONE, -2] = -CERTAIN / 2 * self._placed[points[kind == NONE]]
 
@@ -107,7 +109,7 @@ class KindPrior:
         design, masks = self._laid_out(anchors, self._looks.signals(anchors))
         belongs = np.array([kind.belongs for kind in kinds], bool)
         reviewed = np.array([*(kind.reviews > 0 for kind in kinds), True])
-        mask = np.where(belongs[:, None], *masks)
+        mask = np.where(belongs[:, None], masks[0], masks[1])
         unsure = ~(reviewed[:-1, None] & reviewed[likelihood.kinds_for(anchors)])
         mask[:, :-2][unsure] = masks.max(axis=0)[:, :-2][unsure]
         mask[:, -2:] -= self._scepticism

@@ -57,6 +57,8 @@ class Knowledge:
         self.cast = votes.by_point(votes.total(), len(space))
         """How many votes each point has had."""
         self.asked: Mask = self.cast > 0
+        self.awaited: Mask = votes.by_point(votes.awaited, len(space)) > 0
+        """More votes on the point are to come."""
         self.matched: Mask = votes.by_point(together * self.weights.log_ratio, len(space)) > 0
         """Annotators' votes put the point in its cluster."""
         ticks, cast = (votes.by_point(together * votes.total(part), len(space)) for part in (votes.ticked, None))

@@ -52,10 +52,10 @@ class Memory:
     """How often the admin had said "keep looking", the budget and the recall."""
     resumed_at: int = 0
     """How many questions there were when that last changed."""
-    idle: bool = False
-    """The last step had nothing to ask, while questions lacked votes."""
-    callbacks: int = 0
-    """How often new questions followed such a step."""
+    sittings: int = 0
+    """How often there was nothing to ask while questions lacked votes: an annotator had done all that they could."""
+    last_sitting: list[int] = field(default_factory=list)
+    """The newest open question at that time, and its answers."""
     ending: str | None = None
     """Once it is set, corrections change the verdicts and bring no new questions."""
 

@@ -27,7 +27,9 @@ class Offer(NamedTuple):
 
     @property
     def options(self) -> list[int]:
-        return [box.other if box.subject == self.target else box.subject for box in self.boxes]
+        """Those of no kind come first, so that in the clustering a wrong match with a kind cannot take them along."""
+        boxes = sorted(self.boxes, key=lambda box: not box.mutual)
+        return [box.other if box.subject == self.target else box.subject for box in boxes]
 
 
 def pack(boxes: Iterable[Box], k: int) -> Iterator[Offer]:
@@ -53,7 +55,7 @@ def pack(boxes: Iterable[Box], k: int) -> Iterator[Offer]:
         stale = heapq.heappop(heap)
         _, target, chosen = fresh = best(stale[1])
         if chosen:
-            if fresh == stale:
+            if chosen == stale[2]:
                 yield Offer(sum(box.value for box in chosen), target, chosen)
                 done.update(point for box in chosen for point in box.doubted)
                 paired.update(frozenset((box.subject, box.other)) for box in chosen)

@@ -29,9 +29,11 @@ class Planner:
         for a, b in votes.pairs.tolist():
             self._met[a].add(b)
             self._met[b].add(a)
-        self._free = self.space.comparable & ~left_alone
+        self._idle = self.space.comparable & ~left_alone
+        self._idle[votes.pairs[votes.total() == 0]] = False
+        self._free = self._idle.copy()
         # A match that still lacks votes needs only those. A refusal can be followed up meanwhile.
-        self._free[votes.pairs[(votes.total() == 0) | (votes.awaited & (known.weights.log_ratio > 0))]] = False
+        self._free[votes.pairs[votes.awaited & (known.weights.log_ratio > 0)]] = False
         self._lone = known.asked & (known.kind == NONE)
         self._stakes = stakes_of(belief, self._free)
 
@@ -68,7 +70,7 @@ class Planner:
 
     def _against_kinds(self, points: Points, stakes: Floats, worth: Floats, urgency: Floats) -> Iterator[Box]:
         likelihood = self.belief.likelihood
-        worth = worth * _fresh(likelihood.boxes(points))
+        worth = np.multiply(worth, _fresh(likelihood.boxes(points)), dtype=float)
         slots = np.argsort(-worth, axis=1)[:, : self.k]
         kinds, worth = (np.take_along_axis(part, slots, 1) for part in (likelihood.kinds_for(points), worth))
         for place, slot in np.argwhere((kinds != NONE) & (worth > _NEGLIGIBLE)).tolist():
@@ -123,7 +125,7 @@ class Planner:
         for kind, slot in np.argwhere(worth > parameters.LINK).tolist():
             members = self.known.kinds[kind].members
             point = int(members[int(likelihood.kind_boxes[kind, slot]) % len(members)])
-            if self._free[point] and (anchor := self._anchor(int(others[kind, slot]), point)) is not None:
+            if self._idle[point] and (anchor := self._anchor(int(others[kind, slot]), point)) is not None:
                 yield Box(float(worth[kind, slot]), point, anchor, _FIRST)
 
     def _anchor(self, kind: int, point: int) -> int | None:

@@ -27,7 +27,7 @@ def most_probable(loss: Callable[[Floats], tuple[float, Floats]], usual: Usual, 
 
     def penalised(shift: Floats) -> tuple[float, Floats]:
         misfit, slope = loss(mean + spread * shift)
-        return misfit + shift @ shift / 2, spread * slope + shift
+        return misfit + float(shift @ shift) / 2, spread * slope + shift
 
     first = np.zeros(len(mean)) if start is None else (start - mean) / spread
     return mean + spread * minimize(penalised, first, jac=True, method="L-BFGS-B", options={"ftol": 0, "gtol": 0.05}).x

@@ -41,6 +41,8 @@ def report(belief: Belief, memory: Memory, evidence: Evidence) -> tuple[list[Kin
         if len(set(holders := known.kind[point[memory.cards[id].rows]].tolist())) == 1 and holders[0] != NONE:
             ids[holders[0]] = id
     listed = np.array([*ids, NO_KIND], np.int32)[belief.kind][point]
+    if belief.scan:  # An admin's "not here" names no other folder.
+        listed[[row for row, belongs in evidence.rows.items() if not (belongs or known.matched[point[row]])]] = NO_KIND
     flipped = memory.pins[memory.pins["card"] != NONE]
     listed[flipped["row"]] = flipped["card"]
 

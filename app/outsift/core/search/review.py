@@ -18,14 +18,16 @@ def first_cards(space: Space, suspicion: Suspicion, seed: int) -> list[Card]:
     """The middles of k-means clusters, for the admin; or each group's most typical rows, presumed to belong."""
     if space.grouped:
         score = suspicion.scores.sum(axis=1)
-        typical = (points[np.argsort(score[points], kind="stable")[:EXAMPLES]] for points in split_by(space.group))
-        return [Card(space.rows[points].tolist(), True, False) for points in typical if not space.blank[points[0]]]
+        usable = ~space.blank & ~(suspicion.scan.suspect if suspicion.scan else np.False_)
+        groups = (points[usable[points]] for points in split_by(space.group))
+        typical = (points[np.argsort(score[points], kind="stable")[:EXAMPLES]] for points in groups if len(points))
+        return [Card(space.rows[points].tolist(), True, False) for points in typical]
+    if len(space) <= parameters.FIRST_CARDS:
+        return [Card([row], True, True) for row in space.rows.tolist()]
     vectors = space.folded(space.features.vectors)
-    centres, labels = cluster(
-        vectors, int(np.clip(len(space) // (2 * EXAMPLES), 1, parameters.FIRST_CARDS)), seed % 2**31
-    )
+    centres, labels = cluster(vectors, min(len(space) // (2 * EXAMPLES) + 1, parameters.FIRST_CARDS), seed % 2**31)
     cards = []
-    for centre, points in zip(centres, split_by(labels, len(centres)), strict=True):
+    for centre, points in zip(centres, split_by(labels.astype(np.intp), len(centres)), strict=True):
         if len(points):
             central = points[nearest(vectors[points], centre[None], 1 + len(points) // 4).indices[0]]
             middle = central[space.spacing[central].argmin(keepdims=True)]

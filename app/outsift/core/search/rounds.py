@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from outsift.core.search import parameters
-from outsift.core.search.audit import Audit
+from outsift.core.search.audit import CONFIDENCE, Audit
 from outsift.core.search.belief import Belief
 from outsift.core.search.memory import DRAW, Memory
 from outsift.core.search.packing import Offer, pack
@@ -39,7 +39,7 @@ class Round:
         self.left = math.inf if settings.budget is None else max(0, settings.budget - len(evidence.tallies))
 
         draws = memory.draws[known.asked[space.point[memory.draws["row"]]]]
-        hits = int((~belief.confirmed[space.point[draws["row"]]]).sum())
+        hits = int((~belief.confirmed & ~known.awaited)[space.point[draws["row"]]].sum())
         found_since = np.maximum(self._found - draws["flagged"], 0)
         self.audit = Audit(draws["population"], found_since, hits, int(space.counts[self._unconfirmed].sum()))
         self._estimate = self.audit.estimate(float((belief.chance * space.counts)[self._unconfirmed].sum()))
@@ -76,7 +76,8 @@ class Round:
             return Ending.NO_MATCHES
         if not self.left:
             return Ending.BUDGET
-        return Ending.CALLBACKS if self.memory.callbacks >= parameters.CALLBACKS else None
+        tired = self.memory.sittings > parameters.CALLBACKS and not self.settings.recall
+        return Ending.CALLBACKS if tired else None
 
     def ending(self) -> Ending:
         """Why nothing is asked."""
@@ -112,10 +113,10 @@ class Round:
     def _price(self) -> float:
         """A mended verdict adds less to F1 where more are flagged, and matters more where F1 is expected to be poor."""
         flagged = max(self.flagged, FEW_OUTLIERS)
-        loss = (self.belief.doubt * self.space.counts).sum() / (2 * flagged)
+        loss = (self.belief.doubt * self.space.counts)[~self.known.awaited].sum() / (2 * flagged)
         price = parameters.PRICE * math.sqrt(flagged / 100) / np.clip(loss / USUAL_LOSS, 1 / 2, 3)
         price *= parameters.VERIFYING if self.belief.scan else 1
-        return float(price * 3.0 ** (self.memory.callbacks - self.evidence.extensions))
+        return float(price * self.settings.k / 5 * 1.5**self.memory.sittings / 3**self.evidence.extensions)
 
     def _questions(self, size: int) -> list[Question]:
         belief, space = self.belief, self.space
@@ -131,7 +132,7 @@ class Round:
 
         def is_owed(offer: Offer) -> bool:
             return any(
-                owed[box.subject] and box.value > min(price / self.settings.k, parameters.LINK) for box in offer.boxes
+                owed[box.subject] and box.value > min(price / self.settings.k, 1 - CONFIDENCE) for box in offer.boxes
             )
 
         boxes = self._planner.boxes(owed, drawn, max(size, SMALLEST_ROUND))

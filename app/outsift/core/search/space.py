@@ -122,7 +122,7 @@ class Space:
     def remoteness(self, distance: Matrix, spacing: Matrix | float) -> Matrix:
         """0 for a neighbour's distance and about 1 for a random point's, in text and in few dimensions alike."""
         contrast = max(float(np.log(1.1 * self.diameter / self.usual_spacing)), 0.1)
-        return np.log(0.75 * distance / spacing + 0.25) / contrast
+        return np.log(0.75 * distance / spacing + 0.25, dtype=np.float32) / np.float32(contrast)
 
     @cached_property
     def numeric(self) -> Matrix:

@@ -18,7 +18,8 @@ def stakes_of(belief: Belief, free: Mask) -> Floats:
     known, counts = belief.known, belief.space.counts
     # An unfinished point would also teach, so its stake lies between its doubt and what the votes alone leave.
     teaching = np.sqrt(belief.doubt * expit(-abs(belief.voted + known.word)))
-    stakes = np.maximum(belief.doubt * counts, unfinished(belief) * teaching)
+    # Votes that are still to come will remove slight doubts by themselves.
+    stakes = np.maximum(belief.doubt * counts * np.where(known.awaited, belief.doubt, 1), unfinished(belief) * teaching)
     # A card that the admin rejected may be mixed, so annotators see each of its rows.
     stakes[belief.flagged & ~known.asked & (known.word == parameters.CARD)] = expit(-parameters.CARD)
     if belief.scan:  # There a finding is only of use once people have confirmed it.

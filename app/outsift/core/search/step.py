@@ -37,7 +37,7 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
     awaited = not all(tally.closed for tally in evidence.tallies)
     wish = [evidence.extensions, settings.budget, settings.recall]
     if wish != memory.wish:
-        memory.wish, memory.resumed_at, memory.callbacks, memory.ending = wish, len(evidence.tallies), 0, None
+        memory.wish, memory.resumed_at, memory.sittings, memory.ending = wish, len(evidence.tallies), 0, None
     if awaited:
         memory.ending = None
     round = Round(belief, settings, memory, evidence)
@@ -88,17 +88,17 @@ def _group_by_group(features: Features) -> tuple[Space, Suspicion]:
 
 
 def _plan(round: Round, belief: Belief, memory: Memory, evidence: Evidence) -> list[Question]:
-    """The audit comes last, when the search and the admin have done what they can. What it finds reopens them."""
+    """The audit comes last, when the search has done what it can. What it finds reopens the search."""
     may_ask = round.obstacle() is None
     ask = round.search() if may_ask else []
     unanswered = any(not tally.answers for tally in evidence.tallies)
+    open_ = [tally for tally in evidence.tallies if not tally.closed]
     if round.obstacle() is not Ending.NO_MATCHES:
-        memory.cards += review.cards_for_admin(belief, last_call=not (ask or unanswered))
-    pending = any(card.shown and id not in evidence.kinds for id, card in enumerate(memory.cards))
-    if may_ask and not (ask or unanswered or pending):
+        memory.cards += review.cards_for_admin(belief, last_call=not (ask or open_))
+    if may_ask and not (ask or unanswered):
         ask = round.draw()
-    memory.callbacks += bool(ask and memory.idle)
-    memory.idle = not (ask or unanswered or pending or all(tally.closed for tally in evidence.tallies))
+    if open_ and not (ask or unanswered) and memory.last_sitting != [open_[-1].id, open_[-1].answers]:
+        memory.sittings, memory.last_sitting = memory.sittings + 1, [open_[-1].id, open_[-1].answers]
     return ask
 
 

@@ -38,12 +38,12 @@ class Votes:
                     awaited += [pair] * (not tally.closed)
                     for annotator, ticks in tally.ballots.items():
                         votes[pair, annotator] = ticks[box]
-        pair, annotator = np.array(list(votes), np.intp).reshape(-1, 2).T
+        voters = np.array(list(votes), np.intp).reshape(-1, 2)
         return cls(
             np.array(list(place), np.intp).reshape(-1, 2),
             np.isin(np.arange(len(place)), awaited),
-            pair,
-            annotator,
+            voters[:, 0],
+            voters[:, 1],
             np.array(list(votes.values()), bool),
         )
 

@@ -44,14 +44,14 @@ def scores(features: Features, settings: MethodSettings) -> dict[str, Floats]:
 
 def score(name: str, points: Matrix, settings: MethodSettings) -> Floats:
     """One detector's score for each point."""
-    fitted = _distinct_sample(points, _sample_size(name, *points.shape))
+    fitted = _distinct_sample(points, _sample_size(name, len(points), points.shape[1]))
     if len(fitted) < 3:
         return np.zeros(len(points))
     # In single precision, the distances within a tight cluster are mostly rounding.
     training = points[fitted].astype(np.float64)
     found = np.empty(len(points))
     with warnings.catch_warnings(action="ignore"):  # of constant columns and the like, which no admin can act on
-        detector = _detector(name, *training.shape, settings)
+        detector = _detector(name, len(training), training.shape[1], settings)
         try:
             detector.fit(training)
             found[fitted], predict = detector.decision_scores_, detector.decision_function

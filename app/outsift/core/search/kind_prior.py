@@ -61,9 +61,8 @@ class KindPrior:
         self._votes = np.pad(likelihood.votes(points), ((0, 0), (0, 2)))
         # A kind that annotators founded is presumed to be new. The first cards may well be of one kind.
         distinct = np.array([kind.founded for kind in known.kinds], bool)[:, None]
-        self._votes[self._founder, :-2] = (likelihood.kind_votes - parameters.SCEPTICISM * distinct)[
-            kind[self._founder]
-        ]
+        pooled = likelihood.kind_votes - parameters.SCEPTICISM * distinct
+        self._votes[self._founder, :-2] = pooled[kind[self._founder]]
         # A lone point among placed ones is no evidence of a new kind that belongs, or it would explain itself away.
         self._votes[kind == NONE, -2] = -CERTAIN / 2 * self._placed[points[kind == NONE]]
 

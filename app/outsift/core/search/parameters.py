@@ -30,7 +30,7 @@ RIDGE = 0.1
 """The kernel learner's allowance for noise, beside a kernel of 1."""
 TEACHING = 2.5
 """A row teaches the learners what outliers look like once people make that so much likelier, in log-odds."""
-PRESUMED = 100
+PRESUMED = 40
 """This many random rows are presumed to be inliers, as is usual in technology-assisted review."""
 SPREAD = 1.0
 """Scales how far the weights of the signals may move from their usual values."""

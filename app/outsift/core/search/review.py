@@ -48,8 +48,8 @@ def found_cards(known: Knowledge, memory: Memory) -> list[Card]:
 def cards_for_admin(belief: Belief, *, last_call: bool) -> list[Card]:
     """The kinds whose standing is worth a decision.
 
-    A kind first waits for the questions that may merge it with another. Second looks, and rows that annotators could
-    not place, wait for the `last_call`, when annotators have nothing left and most is known.
+    A kind first waits for the questions that may merge it with another. Second looks, and most rows that annotators
+    could not place, wait for the `last_call`, when annotators have nothing left and most is known.
     """
     known, space = belief.known, belief.space
     shown = [card for card in known.cards if card.shown]
@@ -67,7 +67,7 @@ def cards_for_admin(belief: Belief, *, last_call: bool) -> list[Card]:
             card = Card(sorted(matched, key=on_cards.__contains__)[:EXAMPLES], kind.belongs, True)
             offers.append((size * _doubt(belief, index), card))
     cards = _worth_asking(offers, len(shown))
-    if cards or not last_call or belief.scan:
+    if belief.scan or (cards and last_call):
         return cards
     # A decision on such a row also teaches what refusals mean, so it is worth more than the row's own doubt.
     stakes = np.maximum(belief.doubt, np.sqrt(belief.doubt * expit(-belief.voted)) * (belief.voted > 0)) * space.counts
@@ -76,7 +76,13 @@ def cards_for_admin(belief: Belief, *, last_call: bool) -> list[Card]:
         for points in known.loose_clusters()
         if on_cards.isdisjoint(space.rows[points].tolist())
     ]
-    return _worth_asking(offers, len(shown))[: parameters.FIRST_CARDS]
+    rows = _worth_asking(offers, len(shown) + len(cards))
+    if last_call:
+        return rows[: parameters.FIRST_CARDS]
+    # Where such rows pile up, annotators may be splitting finer than the admin, and only the admin can tell.
+    piling = 2 * len(rows) > parameters.FIRST_CARDS and len(shown) < parameters.PATIENCE * 2 / 3
+    pending = any(card.shown and id not in known.decisions for id, card in enumerate(known.cards))
+    return cards + (rows[:EXAMPLES] if piling and not pending else [])
 
 
 def _worth_asking(offers: list[tuple[float, Card]], decisions: int) -> list[Card]:

@@ -54,6 +54,8 @@ def main() -> None:
     theirs: list[float] = []
     bounded = 0
     for name, features, people in read_cases(args):
+        if not people.outliers.any():  # one wrong label would give the learner an F1 of 0
+            continue
         teams = [replace(people, seed=seed) for seed in range(args.seeds)]
         runs = [simulate(features, MethodSettings(seed=team.seed), team) for team in teams]
         ours += (own := [run.f1 for run in runs])

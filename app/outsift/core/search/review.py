@@ -63,9 +63,9 @@ def cards_for_admin(belief: Belief, *, last_call: bool) -> list[Card]:
         main = kind.belongs and (space.grouped or kind.reviews) and 2 * size > in_scope[kind.groups[0]]
         main |= bool(belief.scan and kind.belongs and not known.cards[kind.card].shown)
         due = last_call or not (kind.reviews or merging[index])
-        if due and not (main or kind.pending) and len(matched) >= EXAMPLES:
-            card = Card(sorted(matched, key=on_cards.__contains__)[:EXAMPLES], kind.belongs, True)
-            offers.append((size * _doubt(belief, index), card))
+        if due and not (main or kind.pending) and len(matched) + last_call >= EXAMPLES <= len(kind.members):
+            rows = dict.fromkeys([*sorted(matched, key=on_cards.__contains__), *space.rows[kind.members].tolist()])
+            offers.append((size * _doubt(belief, index), Card(list(rows)[:EXAMPLES], kind.belongs, True)))
     cards = _worth_asking(offers, len(shown))
     if belief.scan or (cards and last_call):
         return cards

@@ -20,8 +20,10 @@ def stakes_of(belief: Belief, free: Mask) -> Floats:
     teaching = np.sqrt(belief.doubt * expit(-abs(belief.voted + known.word)))
     # Votes that are still to come will remove slight doubts by themselves.
     stakes = np.maximum(belief.doubt * counts * np.where(known.awaited, belief.doubt, 1), unfinished(belief) * teaching)
-    # A card that the admin rejected may be mixed, so annotators see each of its rows.
-    stakes[belief.flagged & ~known.asked & (known.word == parameters.CARD)] = expit(-parameters.CARD)
+    # A card may be mixed, so annotators see each row of one that the admin rejected, or that nothing has matched.
+    unmatched = [known.asked[kind.members].any() and not known.matched[kind.members].any() for kind in known.kinds]
+    doubtful = (belief.flagged & (known.word == parameters.CARD)) | np.array([*unmatched, False])[known.kind]
+    stakes[doubtful & ~known.asked] = expit(-parameters.CARD)
     if belief.scan:  # There a finding is only of use once people have confirmed it.
         return np.where(belief.checked, stakes, belief.chance * counts)
     _add_regions(stakes, belief, free)

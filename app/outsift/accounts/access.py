@@ -1,19 +1,21 @@
-"""Who may call a route. Every route states one of `Admin`, `SignedIn` and `PUBLIC`."""
+"""Who may call a route. Every route states one of `Admin`, `SignedIn`, `Claimed` and `PUBLIC`."""
 
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request, Response
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
 
 from outsift.accounts import credentials
-from outsift.accounts.models import Purpose, User
+from outsift.accounts.models import Purpose, Someone, User
 from outsift.base.errors import Forbidden, SignInNeeded
 from outsift.base.settings import settings
-from outsift.storage.db import reading
+from outsift.storage.db import Db, reading
 
 COOKIE = "outsift"
+_WHO_ARE_YOU = "Sign in, or send a valid API token as “Authorization: Bearer TOKEN”."
 
-Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+Owner = TypeVar("Owner", bound=Someone)
 
 
 def set_cookie(request: Request, response: Response, name: str, value: str, path: str = "", seconds: int = 0) -> None:
@@ -35,15 +37,44 @@ def cookie_owner(request: Request, name: str = COOKIE, purpose: Purpose = Purpos
         return credentials.owner(db, request.cookies.get(name, ""), purpose)
 
 
-def signed_in(request: Request, bearer: Bearer) -> User:
-    """The owner of the API token or, failing one, of the browser's sign-in."""
-    secret, purpose = (bearer.credentials, Purpose.TOKEN) if bearer else (request.cookies.get(COOKIE), Purpose.SIGN_IN)
+@dataclass(frozen=True)
+class Claim:
+    """The API token or, failing one, the browser's sign-in, not yet checked."""
+
+    request: Request
+    secret: str
+    purpose: Purpose
+
+    def user(self, db: Db) -> User:
+        return self._accept(credentials.owner(db, self.secret, self.purpose))
+
+    def identify(self, db: Db) -> Someone:
+        return self._accept(credentials.owner_in_brief(db, self.secret, self.purpose))
+
+    def _accept(self, owner: Owner | None) -> Owner:
+        if owner is None:
+            raise SignInNeeded(_WHO_ARE_YOU)
+        self.request.state.user = owner
+        return owner
+
+
+class _BearerOrCookie(HTTPBearer):
+    async def __call__(self, request: Request) -> Claim:  # type: ignore[override]
+        if bearer := await super().__call__(request):
+            return Claim(request, bearer.credentials, Purpose.TOKEN)
+        if secret := request.cookies.get(COOKIE):
+            return Claim(request, secret, Purpose.SIGN_IN)
+        raise SignInNeeded(_WHO_ARE_YOU)
+
+
+claimed = _BearerOrCookie(scheme_name="HTTPBearer", auto_error=False)
+Claimed = Annotated[Claim, Depends(claimed)]
+"""`SignedIn` for the routes of every answer, which check the claim in their own transaction and so save another."""
+
+
+def signed_in(claim: Claimed) -> User:
     with reading() as db:
-        user = credentials.owner(db, secret, purpose) if secret else None
-    if user is None:
-        raise SignInNeeded("Sign in, or send a valid API token as “Authorization: Bearer TOKEN”.")
-    request.state.user = user
-    return user
+        return claim.user(db)
 
 
 SignedIn = Annotated[User, Depends(signed_in)]

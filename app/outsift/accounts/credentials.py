@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from sqlalchemy import ColumnElement, bindparam, delete, or_, select
 
-from outsift.accounts.models import Credential, Purpose, User
+from outsift.accounts.models import Credential, Purpose, Someone, User
 from outsift.base.errors import NotFound
 from outsift.base.settings import settings
 from outsift.storage.db import Db, now
@@ -16,6 +16,7 @@ DEVICE_LINK_MINUTES = 15
 UNEXPIRED = or_(Credential.expires_at.is_(None), Credential.expires_at > bindparam("now"))
 _MATCHES = (Credential.digest == bindparam("wanted"), UNEXPIRED)
 _OWNER = select(User).join(Credential).where(User.active, Credential.purpose == bindparam("use"), *_MATCHES)
+_OWNER_ID = _OWNER.with_only_columns(User.id)
 _LINKS = (Purpose.LINK, Purpose.DEVICE)
 
 
@@ -43,6 +44,10 @@ def issue(db: Db, user: User | None, purpose: Purpose, label: str = "") -> str:
 
 def owner(db: Db, secret: str, purpose: Purpose) -> User | None:
     return db.scalar(_OWNER, {"wanted": _digest(secret), "use": purpose, "now": now()})
+
+
+def owner_in_brief(db: Db, secret: str, purpose: Purpose) -> Someone | None:
+    return db.connection().execute(_OWNER_ID, {"wanted": _digest(secret), "use": purpose, "now": now()}).first()
 
 
 def find_link(db: Db, secret: str, *, lock: bool = False) -> Credential:

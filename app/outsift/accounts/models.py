@@ -1,5 +1,6 @@
 from datetime import datetime
 from enum import StrEnum
+from typing import Protocol
 
 from sqlalchemy import ForeignKey, Index, false
 from sqlalchemy.orm import Mapped, mapped_column
@@ -21,6 +22,13 @@ class Purpose(StrEnum):
     """A one-time link that someone makes to sign in on a second device."""
     GUEST = "guest"
     """A crowd worker's sign-in, which opens only their own questions."""
+
+
+class Someone(Protocol):
+    """A user, where only the id is needed."""
+
+    @property
+    def id(self) -> int: ...
 
 
 class User(Base):

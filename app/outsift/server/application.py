@@ -31,7 +31,8 @@ from outsift.sessions.results import pages as results_pages
 from outsift.web.errors import Problem, handle_errors
 from outsift.web.static import CachedFiles, CompressPages
 
-API = [accounts_api, datasets_api, sessions_api, questions_api, results_api, scans_api, crowd_api, notifications_api]
+# Routes are tried in order, so those of every answer come first.
+API = [questions_api, accounts_api, datasets_api, sessions_api, results_api, scans_api, crowd_api, notifications_api]
 PAGES = [
     home_pages,
     accounts_pages,
@@ -64,10 +65,10 @@ def create_app() -> FastAPI:
     app.add_middleware(CompressPages)
     app.add_middleware(Guard)
     app.add_middleware(metrics.Observe)
-    app.include_router(health.router, include_in_schema=False)
-    app.include_router(metrics.router, prefix="/api/v1", tags=["metrics"])
     for api in API:
         app.include_router(api.router, prefix="/api/v1", tags=[api.__name__.split(".")[-2]])
+    app.include_router(metrics.router, prefix="/api/v1", tags=["metrics"])
+    app.include_router(health.router, include_in_schema=False)
     for pages in PAGES:
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", CachedFiles(directory=resource_folder("static")))

@@ -4,7 +4,6 @@ from urllib.parse import urlsplit
 
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
-from fastapi.security import HTTPBearer
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from outsift.accounts import access
@@ -85,8 +84,7 @@ async def _limited(request: Request, receive: Receive) -> Receive:
     declared = int(request.headers.get("content-length", 0))
     may_be_large = declared > megabytes * MEGABYTE or "transfer-encoding" in request.headers
     if may_be_large and request.headers.get("content-type", "").startswith("multipart/form-data"):
-        bearer = await HTTPBearer(auto_error=False)(request)
-        await access.admin(await run_in_threadpool(access.signed_in, request, bearer))
+        await access.admin(await run_in_threadpool(access.signed_in, await access.claimed(request)))
         megabytes += settings().max_upload_megabytes  # the rest is room for the form around the files
     received = 0
 

@@ -1,5 +1,6 @@
 """Running the web processes."""
 
+import gc
 import multiprocessing
 import os
 import tempfile
@@ -44,7 +45,10 @@ def web_process() -> ASGIApp:
 
     if multiprocessing.parent_process():
         end_with_parent()  # or it would keep the port from the next start
-    return create_app()
+    app = create_app()
+    gc.freeze()  # or every full collection would go through all the libraries' objects
+    gc.set_threshold(10_000)
+    return app
 
 
 def _announce(host: str, port: int) -> None:

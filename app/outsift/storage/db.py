@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from enum import Enum
 from functools import cache
@@ -13,7 +13,7 @@ import orjson
 import sqlalchemy as sa
 from sqlalchemy import orm
 
-from outsift.base.errors import NotFound
+from outsift.base.errors import NotFound, Refused
 from outsift.base.settings import settings
 
 Db = orm.Session
@@ -75,10 +75,18 @@ def now() -> datetime:
 
 def database_url() -> sa.URL:
     if address := settings().database_url:
-        url = sa.make_url(address)
-        return url.set(drivername="postgresql+psycopg", query={**_GIVE_UP_ON_SILENCE, **url.query})
+        url = _parsed(address)
+        query = {**_GIVE_UP_ON_SILENCE, **url.query, "client_encoding": "utf8"}
+        return url.set(drivername="postgresql+psycopg", query=query)
     settings().data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
     return sa.URL.create("sqlite", database=str(settings().data_dir.resolve() / "outsift.db"))
+
+
+def _parsed(address: str) -> sa.URL:
+    with suppress(ValueError, sa.exc.ArgumentError):
+        if (url := sa.make_url(address)).database:
+            return url
+    raise Refused("OUTSIFT_DATABASE_URL must name a database, as in postgresql://USER:PASSWORD@HOST:5432/outsift.")
 
 
 def open_engine(url: sa.URL) -> sa.Engine:
@@ -95,19 +103,21 @@ def open_engine(url: sa.URL) -> sa.Engine:
     )
     if on_sqlite:
         sa.event.listen(opened, "connect", _prepare_sqlite)
-        sa.event.listen(opened, "begin", _begin_sqlite)
+        # Not a "begin" listener: an engine that has one looks for others at every statement.
+        opened.dialect.do_begin = _begin_sqlite  # type: ignore[method-assign]
     return opened
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None
-    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
 
 
-def _begin_sqlite(connection: sa.Connection) -> None:
+def _begin_sqlite(dbapi_connection: sa.PoolProxiedConnection) -> None:
     # A writer takes the lock at once: one that began by reading would fail, not wait, if another had written since.
-    connection.exec_driver_sql("BEGIN" if connection.get_execution_options().get("read_only") else "BEGIN IMMEDIATE")
+    if not dbapi_connection.in_transaction:
+        dbapi_connection.execute("BEGIN IMMEDIATE")
 
 
 @cache
@@ -118,7 +128,9 @@ def engine() -> sa.Engine:
 @contextmanager
 def reading() -> Iterator[Db]:
     """A transaction that only reads. It never waits for a writer."""
-    with engine().connect().execution_options(read_only=True) as connection, Db(connection) as db:
+    with engine().connect() as connection, Db(connection) as db:
+        if connection.dialect.name == "sqlite":
+            connection.connection.execute("BEGIN")
         yield db
 
 
@@ -130,11 +142,13 @@ def writing() -> Iterator[Db]:
         yield db
 
 
+def _has_key(model: type[Base]) -> list[sa.ColumnElement[bool]]:
+    return [column == sa.bindparam(f"key{i}") for i, column in enumerate(model.__mapper__.primary_key)]
+
+
 @cache
 def _by_key(model: type[Base], lock: bool) -> sa.Select[Any]:
-    query = sa.select(model).where(
-        *(column == sa.bindparam(f"key{i}") for i, column in enumerate(model.__mapper__.primary_key))
-    )
+    query = sa.select(model).where(*_has_key(model))
     return query.with_for_update(key_share=True).execution_options(populate_existing=True) if lock else query
 
 
@@ -152,6 +166,19 @@ def find(db: Db, model: type[Model], key: int, *, lock: bool = False) -> Model:
     if found is None:
         raise NotFound(f"There is no {model.__name__.lower()} {key}. It may have been deleted.")
     return found
+
+
+@cache
+def _update_by_key(model: type[Base]) -> sa.Update:
+    return sa.update(Base.metadata.tables[model.__tablename__]).where(*_has_key(model))
+
+
+def store(db: Db, row: Base, **values: object) -> None:
+    """Set attributes of a stored row and write them at once, for a third of what a flush costs."""
+    key = {f"key{i}": part for i, part in enumerate(orm.attributes.instance_state(row).identity or ())}
+    db.connection().execute(_update_by_key(type(row)), key | values)
+    for name, value in values.items():
+        orm.attributes.set_committed_value(row, name, value)
 
 
 def total(db: Db, query: sa.Select[Any]) -> int:

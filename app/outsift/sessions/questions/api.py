@@ -1,11 +1,11 @@
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from outsift.accounts.access import ADMIN, SignedIn
+from outsift.accounts.access import ADMIN, Claimed, SignedIn
 from outsift.base.fields import Id
-from outsift.datasets import service as datasets
 from outsift.datasets.schemas import Row
 from outsift.sessions.questions import review, service
+from outsift.sessions.questions.cells import cells_of
 from outsift.storage.db import Db, writing
 
 router = APIRouter()
@@ -33,28 +33,27 @@ def _json(reply: BaseModel) -> Response:
 
 
 def _shown(db: Db, handed: service.Handed) -> QuestionOut:
-    cells = datasets.rows_at(db, handed.session.dataset_id, [handed.target, *handed.options])
     shown = set(handed.session.shown_columns)
     target, *options = (
-        Row(row=row, values=[cell if column in shown else "" for column, cell in enumerate(cells[row])])
-        for row in (handed.target, *handed.options)
+        Row(row=row, values=[cell if column in shown else "" for column, cell in enumerate(cells)])
+        for row, cells in zip((handed.target, *handed.options), cells_of(db, handed), strict=True)
     )
     return QuestionOut(id=handed.id, meaning=handed.session.meaning, target=target, options=options)
 
 
 @router.post("/sessions/{session_id}/next", response_model=QuestionOut, responses={204: {"description": "Nothing now"}})
-def next_question(user: SignedIn, session_id: Id) -> Response:
+def next_question(claim: Claimed, session_id: Id) -> Response:
     """Hold a place on a question. The same one comes back until it is answered or skipped, or the hold runs out."""
     with writing() as db:
-        handed = service.next_question(db, user, session_id)
+        handed = service.next_question(db, claim.identify(db), session_id)
         return _json(_shown(db, handed)) if handed else Response(status_code=204)
 
 
 @router.post("/questions/{question_id}/answer", response_model=Stored)
-def answer(user: SignedIn, question_id: Id, ticks: Ticks) -> Response:
+def answer(claim: Claimed, question_id: Id, ticks: Ticks) -> Response:
     """200 means durably stored. A repeat replaces the earlier answer; 409 means that it is no longer wanted."""
     with writing() as db:
-        service.answer(db, user, question_id, ticks.same)
+        service.answer(db, claim.identify(db), question_id, ticks.same)
     return _json(Stored(id=question_id))
 
 

@@ -9,6 +9,8 @@ from outsift.sessions.models import Session
 from outsift.sessions.questions.models import Answer, PairLabel, Question, QuestionStatus
 from outsift.storage.db import Db, batches
 
+_ADD_LABELS = insert(PairLabel)
+
 
 def places(session: Session, ticks: Sequence[int], answers: int) -> int:
     """How many answers a question takes, given those that it has."""
@@ -44,7 +46,7 @@ def conclude(db: Db, session: Session, questions: Sequence[Question]) -> None:
         if not is_open:
             labels.extend(_labels(question))
     if labels:
-        db.execute(insert(PairLabel), labels)
+        db.connection().execute(_ADD_LABELS, labels)
 
 
 def _labels(question: Question) -> Iterator[dict[str, int]]:

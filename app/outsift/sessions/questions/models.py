@@ -2,7 +2,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, text
+from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from outsift.sessions.models import session_key
@@ -44,6 +44,7 @@ class Question(Base):
     """A finished stage rests on its answers, so it can no longer reopen or change."""
     settled: Mapped[list[int] | None] = mapped_column(JSON(none_as_null=True))
     """The options that are the same kind, where the admin has said so in place of the majority."""
+    has_prior_judges: Mapped[bool] = mapped_column(default=False, server_default=false())
 
     @property
     def rows(self) -> list[int]:
@@ -52,6 +53,15 @@ class Question(Base):
 
 def question_key() -> Mapped[int]:
     return mapped_column(ForeignKey("questions.id", ondelete="CASCADE"), primary_key=True)
+
+
+class PriorJudge(Base):
+    """An annotator who has judged this question's rows before, so that another's view is worth more."""
+
+    __tablename__ = "prior_judges"
+
+    question_id: Mapped[int] = question_key()
+    annotator_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
 
 
 class Answer(Base):

@@ -10,33 +10,66 @@ from sqlalchemy.orm import aliased
 
 from outsift.accounts.models import User
 from outsift.sessions.models import Member, Session, Status
-from outsift.sessions.questions.models import Answer, Question, QuestionStatus, Skip
+from outsift.sessions.questions.models import Answer, PriorJudge, Question, QuestionStatus, Skip
 from outsift.storage.db import Db, UtcDateTime, now
 
 COUNTED_UP_TO = 1000
 """Queues are counted this far, so that a page costs the same in a session of any size."""
 GUEST_AWAITED_MINUTES = 30
 """Crowd workers leave without a word, so one who has taken no question for this long is no longer waited for."""
+PRESENT_MINUTES = 2
+"""A question is kept from its prior judges only for those who have taken one this lately."""
 
 _NOW = bindparam("moment", callable_=now, type_=UtcDateTime)
 _LATELY = bindparam("lately", callable_=lambda: now() - timedelta(minutes=GUEST_AWAITED_MINUTES), type_=UtcDateTime)
+_JUST_NOW = bindparam("just_now", callable_=lambda: now() - timedelta(minutes=PRESENT_MINUTES), type_=UtcDateTime)
 _TAKES_PART = (~Member.removed, ~Member.set_aside, User.active, ~User.guest | (Member.held_since > _LATELY))
 _IS_OPEN = Question.status == QuestionStatus.OPEN
-_NEW_TO_MEMBER: list[ColumnElement[bool]] = [
-    ~exists().where(done.question_id == Question.id, done.annotator_id == Member.user_id).correlate_except(done)
-    for done in (Answer, Skip)
-]
+_OTHER, _HOLDER = aliased(Member), aliased(User)
+
+
+def _listed(model: type[Answer | Skip | PriorJudge], member: type[Member]) -> ColumnElement[bool]:
+    return (
+        exists().where(model.question_id == Question.id, model.annotator_id == member.user_id).correlate_except(model)
+    )
+
+
+def _holds(member: type[Member]) -> ColumnElement[bool]:
+    return (member.last_question_id == Question.id) & member.held_until.is_not(None) & (member.held_until > _NOW)
+
+
+_OTHERS_AT_HAND = (
+    select(func.count())
+    .join_from(_OTHER, _HOLDER, _HOLDER.id == _OTHER.user_id)
+    .where(_OTHER.session_id == Question.session_id, ~_OTHER.removed, ~_OTHER.set_aside, _HOLDER.active)
+    .where(~_listed(Answer, _OTHER), ~_listed(Skip, _OTHER))
+    .where(_holds(_OTHER) | (~_listed(PriorJudge, _OTHER) & (_OTHER.held_since > _JUST_NOW)))
+    .correlate(Question)
+    .scalar_subquery()
+)
+LEFT_TO_OTHERS = (
+    Question.has_prior_judges
+    & _listed(PriorJudge, Member)
+    & ~_holds(Member)
+    & (Question.answers + _OTHERS_AT_HAND >= Question.votes)
+)
+"""The member has judged the question's rows before, and enough others are at work to fill its places.
+
+This only decides who is handed it now. A prior judge still counts as someone who could answer it.
+"""
+
+_NEW_TO_MEMBER = [~_listed(Answer, Member), ~_listed(Skip, Member)]
 _QUEUE = (
     select(Question.id).where(Question.session_id == Member.session_id, _IS_OPEN, *_NEW_TO_MEMBER).correlate(Member)
 )
 # As an EXISTS, Postgres would join every open question with every answer, where one look at an index will do.
 _HAS_QUEUE = _QUEUE.order_by(Question.id).limit(1).scalar_subquery().is_not(None)
-_QUEUE_LENGTH = select(func.count()).select_from(_QUEUE.limit(COUNTED_UP_TO).subquery()).scalar_subquery()
+_OFFERED = _QUEUE.where(~LEFT_TO_OTHERS)
+_QUEUE_LENGTH = select(func.count()).select_from(_OFFERED.limit(COUNTED_UP_TO).subquery()).scalar_subquery()
 _WAITING = select(_QUEUE_LENGTH).where(Member.session_id == bindparam("session"), Member.user_id == bindparam("me"))
 
-_OTHER, _HOLDER = aliased(Member), aliased(User)
 _ALL_PLACES_HELD = (
-    _QUEUE.join(_OTHER, _OTHER.last_question_id == Question.id)
+    _OFFERED.join(_OTHER, _OTHER.last_question_id == Question.id)
     .join(_HOLDER, _HOLDER.id == _OTHER.user_id)
     .where(_OTHER.session_id == Member.session_id, _OTHER.user_id != Member.user_id)
     .where(_OTHER.held_until > _NOW, _HOLDER.active)
@@ -86,7 +119,7 @@ def assignments(db: Db, user: User, session_id: int | None = None) -> list[Assig
 
 
 def waiting(db: Db, user: User, session_id: int) -> int:
-    """Open questions that the annotator has neither answered nor skipped, up to COUNTED_UP_TO."""
+    """Open questions that the annotator has not answered, skipped or to leave to others, up to COUNTED_UP_TO."""
     return db.scalar(_WAITING, {"session": session_id, "me": user.id}) or 0
 
 

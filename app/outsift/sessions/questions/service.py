@@ -5,17 +5,17 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import Integer, bindparam, delete, exists, func, select
+from sqlalchemy import Integer, bindparam, delete, exists, func, insert, select
 
-from outsift.accounts.models import User
+from outsift.accounts.models import Someone, User
 from outsift.base.errors import Conflict, NotFound, Refused
 from outsift.base.settings import settings
 from outsift.core.step import Method
 from outsift.sessions.models import Member, Session
-from outsift.sessions.questions import counting
+from outsift.sessions.questions import counting, queue
 from outsift.sessions.questions.models import Answer, Question, QuestionStatus, Skip
 from outsift.sessions.stepping import note_evidence, request_step
-from outsift.storage.db import Db, find, get, now
+from outsift.storage.db import Db, find, get, now, store
 
 MOST_CHANGES_KEPT = 20
 
@@ -46,6 +46,26 @@ _FIRST_FREE = (
     .order_by(Question.id)
     .limit(1)
 )
+_FIRST_NOT_LEFT_TO_OTHERS = _FIRST_FREE.where(
+    exists().where(Member.session_id == Question.session_id, Member.user_id == _ME, ~queue.LEFT_TO_OTHERS)
+)
+# Postgres locks in the order given, the session first, and reads each locked row anew if it had to wait.
+_AT_SESSION = (
+    select(Session, Member)
+    .join(Member)
+    .where(Session.id == bindparam("session"), Member.user_id == _ME)
+    .with_for_update(key_share=True, of=[Session, Member])
+    .execution_options(populate_existing=True)
+)
+_AT_QUESTION = (
+    select(Session, Member, Question)
+    .join_from(Session, Member)
+    .join_from(Session, Question)
+    .where(Question.id == bindparam("question"), Member.user_id == _ME)
+    .with_for_update(key_share=True, of=[Session, Member, Question])
+    .execution_options(populate_existing=True)
+)
+_ADD_ANSWER = insert(Answer)
 _SESSION_OF_QUESTION = (
     select(Session)
     .where(Session.id == select(Question.session_id).where(Question.id == bindparam("question")).scalar_subquery())
@@ -66,8 +86,11 @@ class Handed:
     """What they ticked, if they have answered it before."""
 
 
-def membership(db: Db, user: User, session_id: int) -> Member:
-    member = get(db, Member, session_id, user.id)
+def membership(db: Db, user: Someone, session_id: int) -> Member:
+    return _taking_part(get(db, Member, session_id, user.id))
+
+
+def _taking_part(member: Member | None) -> Member:
     if member is None:
         raise NotFound("You are not an annotator of that session, or it has been deleted.")
     if not member.takes_part:
@@ -75,31 +98,36 @@ def membership(db: Db, user: User, session_id: int) -> Member:
     return member
 
 
-def next_question(db: Db, user: User, session_id: int) -> Handed | None:
+def next_question(db: Db, user: Someone, session_id: int) -> Handed | None:
     """Hold a place for this annotator, or give the question on which they hold one."""
-    session = find(db, Session, session_id, lock=True)
-    member = membership(db, user, session_id)
+    found = db.execute(_AT_SESSION, {"session": session_id, "me": user.id}).first()
+    session, member = found or (find(db, Session, session_id), None)
+    member = _taking_part(member)
     if session.paused:
         return None
     # Going on from their last question saves passing over all that they have answered; the rest comes at the end.
-    asking = {"session": session_id, "me": user.id, "now": now()}
-    question = db.scalar(_FIRST_FREE, asking | {"start": member.last_question_id}) or db.scalar(
-        _FIRST_FREE, asking | {"start": 0}
-    )
+    question = _first_free(db, member, member.last_question_id) or _first_free(db, member, 0)
     if question is None:
         if session.evidence > session.evidence_read and session.settings.method is Method.ADAPTIVE:
             request_step(db, session)
         return None
     if not member.holds(question.id):
-        _hold(member, question)
+        _hold(db, member, question)
     return hand(session, question, user)
 
 
-def answer(db: Db, user: User, question_id: int, same: Collection[int]) -> bool:
+def _first_free(db: Db, member: Member, start: int) -> Question | None:
+    asking = {"session": member.session_id, "me": member.user_id, "now": now(), "start": start}
+    question = db.scalar(_FIRST_FREE, asking)
+    return db.scalar(_FIRST_NOT_LEFT_TO_OTHERS, asking) if question and question.has_prior_judges else question
+
+
+def answer(db: Db, user: Someone, question_id: int, same: Collection[int]) -> bool:
     """Store an answer, and say whether it is their first to this question. A repeat replaces the earlier one."""
     session, member, question = _locked(db, user, question_id)
     ticked = checked_ticks(question, same)
-    if given := get(db, Answer, question_id, user.id):
+    is_held = member.holds(question_id)  # and so has no answer of theirs
+    if not is_held and (given := get(db, Answer, question_id, user.id)):
         if given.same != ticked:
             before = {"same": given.same, "at": given.at.isoformat()}
             _replace(db, session, question, given, ticked, now())
@@ -107,24 +135,24 @@ def answer(db: Db, user: User, question_id: int, same: Collection[int]) -> bool:
         return False
     if not _has_place(db, member, question):
         raise Conflict("This question is no longer wanted.")
-    seconds = (now() - member.held_since).total_seconds() if member.held_since and member.holds(question_id) else None
-    given = Answer(question_id=question_id, annotator_id=user.id, session_id=session.id, same=ticked, seconds=seconds)
-    db.add(given)
-    _release(member, question)
-    _count(db, session, question, given, 1)
+    seconds = (now() - member.held_since).total_seconds() if member.held_since and is_held else None
+    key = {"question_id": question_id, "annotator_id": user.id, "session_id": session.id}
+    db.connection().execute(_ADD_ANSWER, key | {"same": ticked, "seconds": seconds})
+    _release(db, member, question)
+    _count(db, session, question, Answer(same=ticked), 1)
     return True
 
 
-def skip(db: Db, user: User, question_id: int) -> None:
+def skip(db: Db, user: Someone, question_id: int) -> None:
     """Cast no vote, and leave the place to someone else."""
     session, member, question = _locked(db, user, question_id)
     if get(db, Answer, question_id, user.id):
         raise Conflict("You have answered this question. Undo your answer first.")
     db.merge(Skip(question_id=question_id, annotator_id=user.id, session_id=session.id, at=now()))
-    _release(member, question)
+    _release(db, member, question)
 
 
-def undo(db: Db, user: User, question_id: int) -> Handed:
+def undo(db: Db, user: Someone, question_id: int) -> Handed:
     """Take back an answer or a skip, and hold the place again."""
     session, member, question = _locked(db, user, question_id)
     given = get(db, Answer, question_id, user.id)
@@ -135,11 +163,11 @@ def undo(db: Db, user: User, question_id: int) -> Handed:
     if not _has_place(db, member, question):
         raise Conflict("Others have finished this question in the meantime.")
     db.execute(delete(Skip).filter_by(question_id=question_id, annotator_id=user.id))
-    _hold(member, question)
+    _hold(db, member, question)
     return hand(session, question, user, given)
 
 
-def undo_change(db: Db, user: User, question_id: int, changes: int) -> Handed:
+def undo_change(db: Db, user: Someone, question_id: int, changes: int) -> Handed:
     """Put back the ticks that an answer had before its change number `changes`. A repeat does nothing more."""
     session, _, question = _locked(db, user, question_id)
     given = get(db, Answer, question_id, user.id)
@@ -165,9 +193,10 @@ def checked_ticks(question: Question | Handed, same: Collection[int]) -> list[in
     return sorted(set(same))
 
 
-def _locked(db: Db, user: User, question_id: int) -> tuple[Session, Member, Question]:
-    session, question = locked_question(db, question_id)
-    return session, membership(db, user, session.id), question
+def _locked(db: Db, user: Someone, question_id: int) -> tuple[Session, Member, Question]:
+    found = db.execute(_AT_QUESTION, {"question": question_id, "me": user.id}).first()
+    session, member, question = found or (locked_question(db, question_id)[0], None, None)
+    return session, _taking_part(member), question
 
 
 def _has_place(db: Db, member: Member, question: Question) -> bool:
@@ -199,16 +228,17 @@ def _check_changeable(question: Question, given: Answer) -> None:
         raise Conflict("Someone else's answer has taken the place of yours on this question.")
 
 
-def _hold(member: Member, question: Question) -> None:
-    member.last_question_id, member.held_since = question.id, now()
-    member.held_until = member.held_since + timedelta(seconds=settings().hold_seconds)
+def _hold(db: Db, member: Member, question: Question) -> None:
+    since = now()
+    until = since + timedelta(seconds=settings().hold_seconds)
+    store(db, member, last_question_id=question.id, held_since=since, held_until=until)
 
 
-def _release(member: Member, question: Question) -> None:
+def _release(db: Db, member: Member, question: Question) -> None:
     if member.last_question_id == question.id:
-        member.held_until = None
+        store(db, member, held_until=None)
 
 
-def hand(session: Session, question: Question, user: User, given: Answer | None = None) -> Handed:
+def hand(session: Session, question: Question, user: Someone, given: Answer | None = None) -> Handed:
     order = random.Random(f"{question.id} {user.id}").sample(question.options, len(question.options))
     return Handed(session, question.id, question.target, order, given.same if given else ())

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from fastapi import Depends, Request, Response
 
 from outsift.base.settings import settings
-from outsift.datasets import service as datasets
 from outsift.sessions.models import Session, Status
 from outsift.sessions.questions import display, service
+from outsift.sessions.questions.cells import cells_of
 from outsift.sessions.questions.desk import Desk, Ending, Undoable
 from outsift.sessions.questions.examples import EXAMPLES
 from outsift.storage.db import find, reading, writing
@@ -44,7 +44,7 @@ def of(desk: Desk, handed: service.Handed | None, undoable: Undoable | None = No
         }
         if not handed:
             return shared | {"view": "questions/idle.html", "idle": idle}
-        target, *options = datasets.rows_at(db, session.dataset_id, [handed.target, *handed.options]).values()
+        target, *options = cells_of(db, handed)
         return shared | {
             "view": "questions/question.html",
             "handed": handed,

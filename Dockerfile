@@ -1,3 +1,7 @@
+# Debian's SQLite can, rarely, corrupt a database that several processes write to: the WAL-reset fault, fixed in 3.51.3.
+FROM mambaorg/micromamba:2 AS sqlite
+RUN micromamba create --yes --prefix /tmp/sqlite --channel conda-forge "libsqlite=3.54.1=*_100"
+
 FROM python:3.11-slim AS build
 WORKDIR /source
 COPY . .
@@ -6,6 +10,8 @@ RUN python -m venv /opt/outsift \
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home outsift && install -d -o outsift -m 700 /data
+COPY --from=sqlite /tmp/sqlite/lib/libsqlite3.so.0 /usr/local/lib/
+RUN ldconfig && python -c "import sqlite3; assert sqlite3.sqlite_version_info >= (3, 51, 3), sqlite3.sqlite_version"
 COPY --from=build /opt/outsift /opt/outsift
 ENV PATH=/opt/outsift/bin:$PATH OUTSIFT_DATA_DIR=/data
 USER 10001

@@ -31,3 +31,7 @@ class TooLarge(Refused):
 
 class Throttled(Refused):
     status = 429
+
+
+class Unavailable(Refused):
+    status = 503

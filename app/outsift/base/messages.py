@@ -11,6 +11,7 @@ from outsift.base.faults import passing_fault
 
 _SOURCES = ("body", "query", "path", "header", "cookie")
 _MOST_PROBLEMS = 5
+_NOT_ALLOWED = "42501"  # Postgres's code for a missing privilege
 _WORDING = {
     "missing": "is required",
     "too_short": "needs at least {min_length}",
@@ -54,6 +55,8 @@ def explain(error: Exception) -> str | None:
     """What to tell the person who ran a command, or None if the error is a fault in the program."""
     if isinstance(error, ValidationError):
         return describe_problems(error.errors(), "OUTSIFT_" if error.title == "Settings" else "")
-    if isinstance(error, exc.DBAPIError) and passing_fault(error):
-        return f"Cannot use the database: {error.orig}"
+    if isinstance(error, exc.DBAPIError) and (
+        passing_fault(error) or getattr(error.orig, "sqlstate", None) == _NOT_ALLOWED
+    ):
+        return f"Cannot use the database: {' '.join(str(error.orig).split())}"
     return str(error) if isinstance(error, Refused | OSError) else passing_fault(error)

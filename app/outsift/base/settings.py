@@ -25,6 +25,8 @@ class Settings(BaseSettings):
 
     worker_jobs: int = Field(default=2, ge=1)
     worker_timeout_seconds: float = Field(default=20, ge=4)
+    frozen_seconds: float = Field(default=120, ge=2)
+    cache_megabytes: int = Field(default=1024, ge=0)
 
     hold_seconds: float = Field(default=600, gt=0)
     link_days: float = Field(default=7, gt=0)

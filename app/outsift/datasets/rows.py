@@ -76,7 +76,7 @@ def edition(dataset_id: int) -> Hashable:
     """Part of the key of anything cached from `load_table`: once its sessions are gone, a dataset may be read anew."""
     with reading() as db:
         dataset = ready(db, dataset_id)
-    return dataset.attempt, *(column.get("spelling") for column in dataset.stored_columns)
+    return dataset.created_at, dataset.attempt, *(column.get("spelling") for column in dataset.stored_columns)
 
 
 def load_table(dataset_id: int, types: Sequence[ColumnType]) -> Table:

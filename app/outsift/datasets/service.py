@@ -135,7 +135,7 @@ def delete(db: Db, dataset_id: int) -> None:
         db.flush()
     except IntegrityError:
         raise Conflict("This dataset has sessions or scans. Delete those first.") from None
-    enqueue(db, Job.IMPORT, dataset_id)  # which finds it gone and clears away its rows
+    enqueue(db, Job.ERASE, dataset_id)
 
 
 def _printable(name: str) -> str:

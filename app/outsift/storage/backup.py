@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import REGCLASS
 
 from outsift.base.errors import Conflict, NotFound, Refused
-from outsift.storage import jobs, schema
+from outsift.storage import jobs, requirements, schema
 from outsift.storage.db import Db, engine, reading
 from outsift.storage.models import Worker
 
@@ -72,6 +72,7 @@ def _snapshot() -> Iterator[Db]:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[sa.Connection]:
+    requirements.check_sqlite()
     with sa.create_engine(sa.URL.create("sqlite", database=str(path)), poolclass=sa.NullPool).begin() as connection:
         yield connection
 

@@ -19,16 +19,22 @@ APPLICATION_VERSION = "1"
 
 
 class Queue(StrEnum):
-    """The quick jobs are a session's. Annotators wait for them, so they never queue behind a long one."""
+    """Each has its own places in a worker, so that short work never waits for long work."""
 
     QUICK = "quick"
+    """The steps of sessions, which annotators wait for."""
+    LARGE_STEPS = "large_steps"
+    SHORT = "short"
+    """Imports, scans and maps."""
     LONG = "long"
+    ERASING = "erasing"
 
 
 class Job(StrEnum):
     """Each value names a module with `run(id)` and `fail(id, message)`."""
 
     IMPORT = "outsift.datasets.importing"
+    ERASE = "outsift.datasets.erasing"
     STEP = "outsift.sessions.transition"
     SCAN = "outsift.scans.running"
     MAP = "outsift.sessions.results.mapping"
@@ -36,7 +42,10 @@ class Job(StrEnum):
 
     @property
     def queue(self) -> Queue:
-        return Queue.QUICK if self in (Job.STEP, Job.SIMULATED_VOTES) else Queue.LONG
+        """Where it is queued. A worker that finds its dataset large moves it on."""
+        if self is Job.ERASE:
+            return Queue.ERASING
+        return Queue.QUICK if self in (Job.STEP, Job.SIMULATED_VOTES) else Queue.SHORT
 
 
 @cache
@@ -49,12 +58,12 @@ def _client(database: sa.Engine) -> DBOSClient:
     )
 
 
-def enqueue(db: Db, job: Job, id: int) -> None:
+def enqueue(db: Db, job: Job, id: int, queue: Queue | None = None) -> None:
     """Have a worker run the job once this transaction commits, and never if it does not."""
     options: EnqueueOptions = {
         "workflow_name": WORKFLOW,
         "workflow_id": f"{job.name}:{id}:{uuid.uuid4().hex}",
-        "queue_name": job.queue.value,
+        "queue_name": (queue or job.queue).value,
         "app_version": APPLICATION_VERSION,
     }
     _client(engine()).enqueue_in_transaction(db, options, job.name, id)

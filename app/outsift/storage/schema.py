@@ -15,6 +15,7 @@ from filelock import FileLock
 
 from outsift.base.errors import Conflict
 from outsift.base.resources import resource_folder
+from outsift.storage import requirements, space
 from outsift.storage.db import Base, engine
 
 _MIGRATION_LOCK = int.from_bytes(b"outsift")
@@ -50,7 +51,9 @@ def changing_schema() -> Iterator[sa.Connection]:
     """A transaction for one process at a time, on a database that has DBOS's tables."""
     url = engine().url
     if url.get_backend_name() == "sqlite":
+        requirements.check_sqlite()
         with FileLock(f"{url.database}.lock"), engine().connect() as connection:
+            space.make_shrinkable()
             DBOS.migrate(url.render_as_string())
             connection.detach()
             # SQLite alters a table by copying and dropping it, and the drop must not cascade.
@@ -58,7 +61,8 @@ def changing_schema() -> Iterator[sa.Connection]:
             with connection.begin():
                 yield connection
     else:
-        engine().connect().close()  # reports a wrong address at once, where DBOS would keep trying
+        with engine().connect() as connection:  # reports a wrong address at once, where DBOS would keep trying
+            requirements.check_postgres(connection)
         DBOS.migrate(url.render_as_string(hide_password=False))
         with engine().begin() as connection:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))

@@ -33,24 +33,25 @@ def _job(name: str, id: int) -> None:
 
 @DBOS.step()  # outside a step, DBOS would answer each later attempt with the status that the first one read
 def _attempt(name: str, id: int) -> None:
-    starts, is_known = _standing()
+    starts, queue, is_known = _standing()
     if not is_known:
         _give_up()
     failure = f"The worker was stopped {MAX_STARTS} times during this work." if starts > MAX_STARTS else None
-    running.run(Job[name], id, failure)
+    running.take(Job[name], id, queue, failure)
 
 
-def _standing() -> tuple[int, bool]:
-    """How often the present job has been started, and whether this worker's heartbeat is still on record."""
+def _standing() -> tuple[int, str | None, bool]:
+    """How often the present job has been started, its queue, and whether this worker's heartbeat is still on record."""
     assert DBOS.workflow_id is not None
     try:
         status = DBOS.get_workflow_status(DBOS.workflow_id)
         with reading() as db:
-            return (status and status.recovery_attempts) or 0, db.get(Worker, DBOS.executor_id) is not None
+            is_known = db.get(Worker, DBOS.executor_id) is not None
     except Exception as error:
         if passing_fault(error):
-            return 0, True
+            return 0, None, True
         raise
+    return (status.recovery_attempts or 0, status.queue_name, is_known) if status else (0, None, is_known)
 
 
 def _give_up() -> NoReturn:

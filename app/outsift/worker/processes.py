@@ -8,6 +8,7 @@ import multiprocessing
 import multiprocessing.forkserver
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from importlib import import_module
@@ -18,6 +19,7 @@ import structlog
 from outsift.base.errors import Refused
 from outsift.base.logs import configure_logs
 from outsift.worker.lifetime import end_with_parent
+from outsift.worker.stillness import LOOK_SECONDS, Stillness
 
 log = structlog.get_logger(__name__)
 
@@ -30,6 +32,8 @@ class Ending(Enum):
     ERROR = auto()
     PASSING_FAULT = auto()
     CRASH = auto()
+    FROZEN = auto()
+    UNWANTED = auto()
 
 
 @dataclass(frozen=True)
@@ -56,15 +60,31 @@ class JobProcess:
     def __init__(self) -> None:
         self._process: multiprocessing.process.BaseProcess | None = None
 
-    def call(self, module: str, function: str, *arguments: object) -> Outcome:
+    def call(self, module: str, function: str, *arguments: object, wanted: Callable[[], bool | None]) -> Outcome:
+        """`wanted` is asked every second. None says that the database is out, which the job may be waiting for."""
         try:
             if self._process is None or not self._process.is_alive():
                 self._start()
             self._pipe.send((module, function, arguments))
+            if ending := self._watch(wanted):
+                self.close()
+                return Outcome(ending)
             return self._pipe.recv()
         except (EOFError, OSError):
             self.close()
             return Outcome(Ending.CRASH)
+
+    def _watch(self, wanted: Callable[[], bool | None]) -> Ending | None:
+        """Wait for the reply, or for a reason to end the process."""
+        assert self._process is not None
+        stillness = Stillness(self._process.pid, with_children=True)
+        while not self._pipe.poll(LOOK_SECONDS):
+            is_wanted = wanted()
+            if is_wanted is False:
+                return Ending.UNWANTED
+            if is_wanted and stillness.is_frozen():
+                return Ending.FROZEN
+        return None
 
     def close(self) -> None:
         if self._process is not None:

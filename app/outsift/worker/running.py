@@ -5,10 +5,14 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 
 import structlog
 
-from outsift.storage.jobs import Job, Queue
+from outsift.base.faults import passing_fault
+from outsift.storage.db import writing
+from outsift.storage.jobs import Job, Queue, enqueue
+from outsift.worker import subjects
 from outsift.worker.processes import Ending, JobProcess, Outcome
 
 log = structlog.get_logger(__name__)
@@ -16,11 +20,11 @@ log = structlog.get_logger(__name__)
 MAX_CRASHES = 3
 MAX_FAULTS = 20
 _LONGEST_WAIT_SECONDS = 10
-_REMEMBERED = 3
+_REMEMBERED = 200
 
 
 class _Pool:
-    """Processes for the quick jobs. A session keeps to one, as far as it can, since that has its features in memory."""
+    """Processes for sessions' jobs. A session keeps to one, as far as it can, since that has its features in memory."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
@@ -46,29 +50,58 @@ class _Pool:
                 self._changed.notify_all()
 
 
-_pool = _Pool()
+_pools = {Queue.QUICK: _Pool(), Queue.LARGE_STEPS: _Pool()}
+_CAUSES = {
+    Ending.CRASH: f"This work stopped its worker {MAX_CRASHES} times. The likeliest cause is too little memory.",
+    Ending.FROZEN: f"This work froze, and was given up after {MAX_CRASHES} tries.",
+}
 
 
-def run(job: Job, id: int, failure: str | None = None) -> None:
-    """Return once the job has succeeded or its failure is on record. With `failure`, only record that."""
+def take(job: Job, id: int, taken_from: str | None, failure: str | None = None) -> None:
+    """Run the job, or move it to the queue for its size. With `failure`, only record that."""
+    while True:
+        try:
+            size = subjects.size(job, id)
+            queue = subjects.queue_for(job, size)
+            if queue in (job.queue, taken_from) or failure:
+                break
+            with writing() as db:
+                return enqueue(db, job, id, queue)
+        except Exception as error:
+            if not passing_fault(error):
+                raise
+            time.sleep(1)
+    # Any job but a session's gets a new process, whose end gives the memory back.
+    with _pools[queue].process_for(id) if queue in _pools else closing(JobProcess()) as process:
+        return _run(process, job, id, failure, has_subject=size is not None)
+
+
+def _is_wanted(job: Job, id: int, has_subject: bool) -> bool | None:
+    try:
+        return subjects.size(job, id) is not None or not has_subject
+    except Exception:  # whatever keeps us from looking is no reason to end the job
+        return None
+
+
+def _run(process: JobProcess, job: Job, id: int, failure: str | None, has_subject: bool) -> None:
+    """Return once the job has succeeded, its failure is on record, or what it works on is deleted."""
     started = time.monotonic()
     crashes = faults = 0
-    # A long job gets a new process, whose end gives the memory back.
-    with _pool.process_for(id) if job.queue is Queue.QUICK else closing(JobProcess()) as process:
-        while True:
-            outcome = Outcome(Ending.ERROR, failure) if failure else process.call(job.value, "run", id)
-            if outcome.ending is Ending.DONE:
-                log.info("job done", job=job.name, id=id, seconds=round(time.monotonic() - started, 3))
-                return
-            crashes += outcome.ending is Ending.CRASH
-            faults += outcome.ending is Ending.PASSING_FAULT
-            message = outcome.message or (
-                f"This work stopped its worker {crashes} times. The likeliest cause is too little memory."
-            )
-            # While the database is out, the failure cannot be recorded either, so a job outlasts any outage.
-            hopeless = outcome.ending is Ending.ERROR or crashes >= MAX_CRASHES or faults >= MAX_FAULTS
-            if hopeless and process.call(job.value, "fail", id, message).ending in (Ending.DONE, Ending.ERROR):
-                log.error("job failed", job=job.name, id=id, cause=message)
-                return
-            log.warning("job interrupted; trying again", job=job.name, id=id, cause=outcome.message or "a crash")
-            time.sleep(min(faults + max(0, crashes - 1) + hopeless, _LONGEST_WAIT_SECONDS))
+    call = partial(process.call, job.value, wanted=partial(_is_wanted, job, id, has_subject))
+    while True:
+        outcome = Outcome(Ending.ERROR, failure) if failure else call("run", id)
+        if outcome.ending in (Ending.DONE, Ending.UNWANTED):
+            event = "job done" if outcome.ending is Ending.DONE else "job stopped, as its subject was deleted"
+            log.info(event, job=job.name, id=id, seconds=round(time.monotonic() - started, 3))
+            return
+        crashes += outcome.ending in _CAUSES
+        faults += outcome.ending is Ending.PASSING_FAULT
+        message = _CAUSES.get(outcome.ending, outcome.message)
+        # While the database is out, the failure cannot be recorded either, so a job outlasts any outage.
+        hopeless = outcome.ending is Ending.ERROR or crashes >= MAX_CRASHES or faults >= MAX_FAULTS
+        if hopeless and call("fail", id, message).ending in (Ending.DONE, Ending.ERROR):
+            log.error("job failed", job=job.name, id=id, cause=message)
+            return
+        cause = outcome.message or outcome.ending.name.lower()
+        log.warning("job interrupted; trying again", job=job.name, id=id, cause=cause)
+        time.sleep(min(faults + max(0, crashes - 1) + hopeless, _LONGEST_WAIT_SECONDS))

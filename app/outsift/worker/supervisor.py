@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from outsift.worker.lifetime import end_with_parent
+from outsift.worker.stillness import LOOK_SECONDS, Stillness
 
 log = logging.getLogger(__name__)
 
@@ -31,9 +32,18 @@ def _work() -> None:
         os._exit(1)  # a plain exit would wait for running jobs
 
 
+def _wait_for_end(process: multiprocessing.process.BaseProcess) -> None:
+    stillness = Stillness(process.pid, with_children=False)  # even an idle worker keeps looking at its queues
+    while process.is_alive():
+        if stillness.is_frozen():
+            log.warning("the worker has frozen")
+            process.kill()
+        process.join(LOOK_SECONDS)
+
+
 @contextmanager
 def supervised_worker() -> Iterator[None]:
-    """Run a worker during the block, and another whenever it dies."""
+    """Run a worker during the block, and another whenever it dies or freezes."""
     stopping = threading.Event()
 
     def start() -> multiprocessing.process.BaseProcess:
@@ -46,7 +56,7 @@ def supervised_worker() -> Iterator[None]:
     def supervise() -> None:
         nonlocal process
         while True:
-            process.join()
+            _wait_for_end(process)
             time.sleep(_RESTART_SECONDS)
             if stopping.is_set():
                 return

@@ -8,7 +8,7 @@ from outsift.sessions import snapshots
 from outsift.sessions.models import Session
 from outsift.sessions.results import service
 from outsift.sessions.results.models import Map
-from outsift.sessions.transition import features_of
+from outsift.sessions.features import features_of
 from outsift.storage.db import reading, writing
 
 

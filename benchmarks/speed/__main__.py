@@ -1,6 +1,6 @@
 """Times every feature through the pages, the API and the commands, on made-up inputs. Linux only.
 
-python -m benchmarks.speed [--rows 1000 ...] [--documents 3000 ...] [--databases sqlite postgres]
+python -m benchmarks.speed [--rows 1000 ...] [--documents 3000 ...] [--strain 10000 ...] [--databases sqlite postgres]
 """
 
 import argparse
@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.speed import commands, scans, sessions
+from benchmarks.speed import commands, scans, sessions, strain
 from benchmarks.speed.meter import HEADER, Meter
 from tests.support import waiting
 from tests.support.postgres import Postgres, find_binaries
@@ -64,6 +64,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="*", default=[1000, 10_000, 100_000, 1_000_000])
     parser.add_argument("--documents", type=int, nargs="*", default=[3000, 10_000, 100_000])
+    parser.add_argument("--strain", type=int, nargs="*", default=[10_000], help="rows in each of twenty sessions")
     parser.add_argument("--databases", nargs="+", choices=["sqlite", "postgres"], default=["sqlite", "postgres"])
     given = parser.parse_args()
     waiting.PATIENCE_SECONDS = 3600
@@ -73,6 +74,9 @@ def main() -> None:
             run(database, rows, sessions.run, commands.simulate)
         for documents in given.documents:
             run(database, documents, scans.run, commands.scan)
+        for rows in given.strain:
+            with installations(database) as (install, database_pids):
+                strain.run(Server(install()), database, rows, database_pids)
 
 
 if __name__ == "__main__":

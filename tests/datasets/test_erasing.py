@@ -16,7 +16,8 @@ CONTENT = b"n,%b\n" % SECRET + b"".join(b"%d,%b note %d\n" % (n, SECRET, n) for 
 
 
 def stored(installation):
-    return b"".join((installation.folder / "data" / name).read_bytes() for name in ("outsift.db", "outsift.db-wal"))
+    files = (installation.folder / "data" / name for name in ("outsift.db", "outsift.db-wal"))
+    return b"".join(file.read_bytes() for file in files if file.exists())
 
 
 def test_a_deleted_dataset_is_erased_and_its_space_given_back(install, launch):
@@ -33,7 +34,7 @@ def test_a_deleted_dataset_is_erased_and_its_space_given_back(install, launch):
 
 @pytest.fixture
 def as_released(install):
-    """A database that cannot shrink, with one dataset in it and the remains of another."""
+    """A database that cannot shrink, with one dataset in it and the remains of something deleted."""
     installation = install("sqlite")
     with installation.in_process():
         migrate()
@@ -42,8 +43,8 @@ def as_released(install):
         with closing(sqlite3.connect(installation.folder / "data/outsift.db")) as connection:
             connection.executescript("""
                 PRAGMA auto_vacuum=NONE; VACUUM; PRAGMA secure_delete=OFF;
-                INSERT INTO upload_chunks VALUES (9, 0, zeroblob(50000) || 'deleted long ago');
-                DELETE FROM upload_chunks WHERE dataset_id = 9;
+                INSERT INTO workers VALUES (hex(zeroblob(50000)) || 'deleted long ago', '');
+                DELETE FROM workers;
             """)
         assert b"deleted long ago" in (installation.folder / "data/outsift.db").read_bytes()
         yield installation

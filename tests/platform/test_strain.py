@@ -73,7 +73,7 @@ def test_a_deleted_session_s_job_stops_and_makes_way(jobs):
 
 
 def test_frozen_jobs_and_frozen_workers_are_replaced(scripted, launch):
-    jobs = scripted("sqlite", frozen_seconds=3)
+    jobs = scripted("sqlite", frozen_seconds=2)
     server = launch(jobs.installation)
     busy = jobs.queue("wait", Job.IMPORT)
     busy.until("started")

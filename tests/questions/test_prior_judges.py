@@ -42,7 +42,7 @@ def test_each_question_goes_to_someone_who_is_new_to_it(stage):
     assert people.answer_next(ada)["target"]["row"] == 12
     assert target(people, ada) is None
     assert (target(people, ben), target(people, cy)) == (11, 10)
-    assert people.session()["status"] == "asking"
+    assert people.admin.api("GET", f"{people.path}/unsettled?why=referred")["total"] == 0
 
 
 @pytest.mark.parametrize("how", ["removed", "set aside", "deactivated", "skips", "is away"])

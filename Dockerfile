@@ -10,8 +10,9 @@ RUN python -m venv /opt/outsift \
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home outsift && install -d -o outsift -m 700 /data
-COPY --from=sqlite /tmp/sqlite/lib/libsqlite3.so.0 /usr/local/lib/
-RUN ldconfig && python -c "import sqlite3; assert sqlite3.sqlite_version_info >= (3, 51, 3), sqlite3.sqlite_version"
+COPY --from=sqlite /tmp/sqlite/lib/libsqlite3.so.0 /opt/sqlite/
+ENV LD_LIBRARY_PATH=/opt/sqlite
+RUN python -c "import sqlite3; assert sqlite3.sqlite_version_info >= (3, 51, 3), sqlite3.sqlite_version"
 COPY --from=build /opt/outsift /opt/outsift
 ENV PATH=/opt/outsift/bin:$PATH OUTSIFT_DATA_DIR=/data
 USER 10001

@@ -1,4 +1,4 @@
-"""Questions remember who has judged their rows before."""
+"""Questions remember who has judged their rows before. Sessions need no list of hidden columns."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,6 +8,7 @@ down_revision = "0004"
 
 
 def upgrade() -> None:
+    op.drop_column("sessions", "hidden_columns")
     op.add_column("questions", sa.Column("has_prior_judges", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.create_table(
         "prior_judges",

@@ -13,7 +13,7 @@ from outsift.server.security import MAX_BODY_MEGABYTES, MEGABYTE
 from tests.scans.collection import Scanned
 from tests.support.people import People
 
-ROLES = (access.admin, access.signed_in, guest, access.public)
+ROLES = (access.admin, access.claimed, guest, access.public)
 OPEN_TO_ALL = {"/api/v1/openapi.json", "/static"}
 
 NOTE_CONNECTIONS = """

@@ -15,8 +15,8 @@ def test_every_setting_is_listed_with_its_default():
 
 
 def test_every_fixed_limit_has_the_value_that_is_listed():
-    limits = re.findall(r"^\| .* \| ([\d,]+)( MB)?[^|]* \| `(app[\w.]+)\.(\w+)` \|$", MANUAL, re.MULTILINE)
-    assert len(limits) == MANUAL.count("`app.") > 0
+    limits = re.findall(r"^\| .* \| ([\d,]+)( MB)?[^|]* \| `(outsift[\w.]+)\.(\w+)` \|$", MANUAL, re.MULTILINE)
+    assert len(limits) == MANUAL.count("`outsift.") > 0
     for number, in_megabytes, module, name in limits:
         unit = 2**20 if in_megabytes and "MEGABYTES" not in name else 1
         assert getattr(import_module(module), name) == int(number.replace(",", "")) * unit, name

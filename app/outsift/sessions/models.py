@@ -44,8 +44,6 @@ class Session(Base):
     guidelines: Mapped[str]
     stored_columns: Mapped[list[dict[str, Any]]] = mapped_column(JSON, deferred=True)
     """The dataset's columns when the session began; later corrections of their types do not reach it."""
-    hidden_columns: Mapped[list[int]]
-    """Those that the admin chose not to show. Annotators get them blank through the API too."""
     shown_columns: Mapped[list[int]]
     group_column: Mapped[int | None]
     stored_settings: Mapped[dict[str, Any]]

@@ -38,7 +38,6 @@ def create(db: Db, new: NewSession, *, state: State | None = None, sample: bool 
         meaning=new.meaning,
         guidelines=new.guidelines,
         stored_columns=dataset.stored_columns,
-        hidden_columns=[index for index in range(len(dataset.names)) if chosen and index not in chosen],
         shown_columns=sorted(chosen) or describing,
         group_column=group,
         stop_at_agreement=new.stop_at_agreement,

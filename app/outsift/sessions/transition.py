@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 from sqlalchemy import delete, insert, select, update
 
-from outsift.core.features.vectors import Features
 from outsift.core.methods import advance
 from outsift.core.step import Decider, Ending, Evidence, Kind, Outcome, Progress, State, Verdict
-from outsift.core.table import ColumnType
-from outsift.datasets import service as datasets
 from outsift.sessions import ending, kinds, snapshots
+from outsift.sessions.features import features_of
 from outsift.sessions.models import Session, SessionKind, Snapshot, Subject, Transition
 from outsift.sessions.questions import rounds
 from outsift.sessions.stepping import prompt_simulated_annotators
@@ -60,17 +57,6 @@ def compute(found: Reading) -> Outcome:
     if found.session.stopped:  # with its budget spent, the method plans nothing
         settings = replace(settings, budget=len(found.evidence.tallies))
     return advance(features_of(found.session), settings, found.state, found.evidence)
-
-
-def features_of(session: Session) -> Features:
-    edition = datasets.edition(session.dataset_id)
-    return _features(session.dataset_id, edition, tuple(session.column_types), session.group_column)
-
-
-@lru_cache(maxsize=3)
-def _features(dataset_id: int, _edition: object, types: tuple[ColumnType, ...], group_column: int | None) -> Features:
-    table = datasets.load_table(dataset_id, types)
-    return Features(table if group_column is None else table.grouped_by(table.columns[group_column].name))
 
 
 def commit(found: Reading, outcome: Outcome) -> None:

@@ -173,12 +173,24 @@ def _update_by_key(model: type[Base]) -> sa.Update:
     return sa.update(Base.metadata.tables[model.__tablename__]).where(*_has_key(model))
 
 
-def store(db: Db, row: Base, **values: object) -> None:
-    """Set attributes of a stored row and write them at once, for a third of what a flush costs."""
+def _update(db: Db, row: Base, values: dict[str, object]) -> None:
     key = {f"key{i}": part for i, part in enumerate(orm.attributes.instance_state(row).identity or ())}
     db.connection().execute(_update_by_key(type(row)), key | values)
+
+
+def store(db: Db, row: Base, **values: object) -> None:
+    """Set attributes of a stored row and write them at once, for a third of what a flush costs."""
+    _update(db, row, values)
     for name, value in values.items():
         orm.attributes.set_committed_value(row, name, value)
+
+
+def save(db: Db, row: Base) -> None:
+    """Write a stored row's changed columns as `store` does. It is read anew if it is used again."""
+    state = orm.attributes.instance_state(row)
+    if changed := set(state.mapper.columns.keys()) - state.unmodified:
+        _update(db, row, {name: state.dict[name] for name in changed})
+        db.expire(row)
 
 
 def total(db: Db, query: sa.Select[Any]) -> int:

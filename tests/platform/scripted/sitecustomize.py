@@ -29,6 +29,8 @@ def run(id):
     match script.read_text():
         case "crash":
             os.kill(os.getpid(), signal.SIGKILL)
+        case "freeze":
+            os.kill(os.getpid(), signal.SIGSTOP)
         case "raise":
             raise ZeroDivisionError("a slip")
         case "refuse":

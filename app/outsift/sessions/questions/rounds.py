@@ -8,7 +8,7 @@ from sqlalchemy import insert, select, update
 from outsift.core import step
 from outsift.sessions.models import Member, Session
 from outsift.sessions.questions.counting import conclude, places
-from outsift.sessions.questions.models import Answer, Question, QuestionStatus
+from outsift.sessions.questions.models import Answer, PriorJudge, Question, QuestionStatus
 from outsift.storage.db import Db, batches, now
 
 
@@ -47,12 +47,21 @@ def ask(db: Db, session: Session, questions: Sequence[step.Question]) -> None:
         "stage": session.stage,
         "votes": places(session, [0], 0),
     }
+    judges = [new.not_for - {step.ADMIN} for new in questions]
     rows = [
         shared
         | {"target": int(new.target), "options": new.options, "ticks": [0] * len(new.options), "one_off": new.one_off}
-        for new in questions
+        | {"has_prior_judges": bool(prior)}
+        for new, prior in zip(questions, judges, strict=True)
     ]
-    db.execute(insert(Question), rows)
+    if not any(judges):
+        db.execute(insert(Question), rows)
+        return
+    ids = db.scalars(insert(Question).returning(Question.id, sort_by_parameter_order=True), rows)
+    listed = zip(ids, judges, strict=True)
+    db.execute(
+        insert(PriorJudge), [{"question_id": id, "annotator_id": int(who)} for id, prior in listed for who in prior]
+    )
 
 
 def withdraw(db: Db, session: Session, ids: Sequence[int]) -> None:

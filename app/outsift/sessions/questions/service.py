@@ -15,7 +15,7 @@ from outsift.sessions.models import Member, Session
 from outsift.sessions.questions import counting, queue
 from outsift.sessions.questions.models import Answer, Question, QuestionStatus, Skip
 from outsift.sessions.stepping import note_evidence, request_step
-from outsift.storage.db import Db, find, get, now, store
+from outsift.storage.db import Db, find, get, now, save, store
 
 MOST_CHANGES_KEPT = 20
 
@@ -140,6 +140,8 @@ def answer(db: Db, user: Someone, question_id: int, same: Collection[int]) -> bo
     db.connection().execute(_ADD_ANSWER, key | {"same": ticked, "seconds": seconds})
     _release(db, member, question)
     _count(db, session, question, Answer(same=ticked), 1)
+    save(db, question)
+    save(db, session)
     return True
 
 

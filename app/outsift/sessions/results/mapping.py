@@ -5,10 +5,10 @@ from sqlalchemy import update
 
 from outsift.core.features.plane import in_plane
 from outsift.sessions import snapshots
+from outsift.sessions.features import features_of
 from outsift.sessions.models import Session
 from outsift.sessions.results import service
 from outsift.sessions.results.models import Map
-from outsift.sessions.features import features_of
 from outsift.storage.db import reading, writing
 
 

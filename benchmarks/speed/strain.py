@@ -1,5 +1,7 @@
 """A server with much on its hands: many sessions at once, and small work beside large."""
 
+from itertools import count
+
 from benchmarks.speed import inputs
 from benchmarks.speed.meter import Meter
 from tests.support.people import People
@@ -20,6 +22,7 @@ def run(server: Server, database: str, rows: int, database_pids: list[int]) -> N
 def _measure(server: Server, meter: Meter) -> None:
     admin, team = server.admin, server.annotators(1)
     content, kinds, strays = inputs.table(meter.size)
+    rows = count()
 
     def start(dataset: int) -> People:
         request = {"dataset_id": dataset, "annotators": [team[0].user_id], "votes": 1}
@@ -29,7 +32,7 @@ def _measure(server: Server, meter: Meter) -> None:
         """The admin's word on a row brings one step, whatever the session's stage."""
         with meter.measure(work) as reading:
             for people in sessions:
-                admin.api("PUT", f"{people.path}/rows/7", {"belongs": True})
+                admin.api("PUT", f"{people.path}/rows/{next(rows)}", {"belongs": True})
                 people.session()
             reading.count = len(sessions)
 

@@ -9,7 +9,7 @@ from alembic import op
 from numpy.typing import NDArray
 
 revision = "0006"
-down_revision = "0004"
+down_revision = "0005"
 
 SCORES = ("m_score", "o_score", "confidence")
 PAIRS = {"nearest": ("nearest", "nearest_similarity"), "folder_scores": ("top_folders", "top_folder_scores")}

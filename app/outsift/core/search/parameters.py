@@ -37,8 +37,8 @@ SPREAD = 1.0
 
 # What is worth asking.
 
-PRICE = 0.17
-"""The wrong verdicts that a question must be expected to mend, with 100 rows flagged and F1 0.05 from perfect."""
+PRICE = 0.16
+"""The wrong verdicts that a question must be expected to mend, with 100 rows flagged and F1 within 0.05 of perfect."""
 VERIFYING = 5.0
 """Its multiple in a scan's verification, where a question about many folders holds few boxes that matter."""
 ADMIN_PRICE = 0.25

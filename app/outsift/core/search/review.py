@@ -75,6 +75,7 @@ def cards_for_admin(belief: Belief, *, last_call: bool) -> list[Card]:
         (stakes[points].sum(), Card(space.rows[points[:EXAMPLES]].tolist(), not belief.flagged[points[0]], True))
         for points in known.loose_clusters()
         if on_cards.isdisjoint(space.rows[points].tolist())
+        and (last_call or (belief.likelihood.boxes(points[:1]) > 0).sum() > EXAMPLES)
     ]
     rows = _worth_asking(offers, len(shown) + len(cards))
     if last_call:

@@ -114,7 +114,7 @@ class Round:
         """A mended verdict adds less to F1 where more are flagged, and matters more where F1 is expected to be poor."""
         flagged = max(self.flagged, FEW_OUTLIERS)
         loss = (self.belief.doubt * self.space.counts)[~self.known.awaited].sum() / (2 * flagged)
-        price = parameters.PRICE * math.sqrt(flagged / 100) / np.clip(loss / USUAL_LOSS, 1 / 2, 3)
+        price = parameters.PRICE * math.sqrt(flagged / 100) / np.clip(loss / USUAL_LOSS, 1, 3)
         price *= parameters.VERIFYING if self.belief.scan else 1
         return float(price * self.settings.k / 5 * 1.5**self.memory.sittings / 3**self.evidence.extensions)
 

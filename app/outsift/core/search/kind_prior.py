@@ -111,7 +111,7 @@ class KindPrior:
         mask = np.where(belongs[:, None], masks[0], masks[1])
         unsure = ~(reviewed[:-1, None] & reviewed[likelihood.kinds_for(anchors)])
         mask[:, :-2][unsure] = masks.max(axis=0)[:, :-2][unsure]
-        mask[:, -2:] -= self._scepticism
+        mask[:, -2:] -= 2 * parameters.SCEPTICISM  # a box is cheap beside the decisions that a second of a kind takes
         mask[np.arange(len(kinds)), likelihood.slot[:-1]] = -np.inf
         return softmax(design @ self.weights + mask + np.pad(likelihood.kind_votes, ((0, 0), (0, 2))))[0][:, :-2]
 

@@ -1,6 +1,7 @@
 """Store the bound on missed outliers and why a session ended, and carry `adaptive` sessions over to the one model.
 
-Answers, decisions, kinds and verdicts stay as they are. Only the method's state is written anew.
+Answers, decisions, kinds and verdicts stay as they are. Only the method's state is written anew, and the columns that
+a verification compares.
 """
 
 import io
@@ -18,6 +19,7 @@ down_revision = "0001"
 
 STATE_FORMAT = 2
 OUTLIER, BY_ANNOTATORS, NONE = 2, 1, -1
+TYPE_M, TYPE_O = 1, 2
 SUGGESTED_SHARE = 0.8
 """Of the chance that a document is not in its right folder, the share that goes to the suggested one."""
 
@@ -38,6 +40,8 @@ def upgrade() -> None:
         if session.stored_settings["method"] == "adaptive":
             values, arrays = _state(stored, session, snapshot)
             changes["state_arrays"] = _pack(arrays)
+            if "folders" in values:
+                _compare_by_text_alone(stored, session)
         update = stored.table("snapshots").update().filter_by(session_id=session.id)
         stored.connection.execute(update.values(state_values={"format": STATE_FORMAT, "values": values}, **changes))
 
@@ -118,6 +122,9 @@ def _scan_prior(stored: Stored, session: Any, old: Values, groups: list[str]) ->
     scans = stored.rows("scans", session_id=session.id)
     reviewed = [review.row for scan in scans for review in stored.rows("scan_reviews", scan_id=scan.id)]
     suspect, settled = (np.isin(np.arange(len(groups)), rows) for rows in (old["suspects"], reviewed))
+    for scan in scans:  # Findings that are no suspects are of a type that the admin did not choose.
+        [overview] = stored.rows("scan_overviews", scan_id=scan.id)
+        settled |= np.isin(_unpack(overview.arrays)["type"], (TYPE_M, TYPE_O))
     chances = np.column_stack([old["trust"], (1 - old["trust"]) * SUGGESTED_SHARE]).astype(np.float32)
     return {"folders": folders}, {
         "likely": likely,
@@ -125,6 +132,15 @@ def _scan_prior(stored: Stored, session: Any, old: Values, groups: list[str]) ->
         "suspect": suspect,
         "settled": settled & ~suspect,
     }
+
+
+def _compare_by_text_alone(stored: Stored, session: Any) -> None:
+    """A verification shows one column, which is its scan's text."""
+    columns = [
+        column | {"type": "text" if index in session.shown_columns else "ignored"}
+        for index, column in enumerate(session.stored_columns)
+    ]
+    stored.connection.execute(stored.table("sessions").update().filter_by(id=session.id).values(stored_columns=columns))
 
 
 def _pack(arrays: Arrays) -> bytes:

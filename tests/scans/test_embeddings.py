@@ -38,7 +38,7 @@ def test_minilm_and_a_local_model_find_the_same_and_ask_no_server_once_downloade
         machine.env["OUTSIFT_EMBEDDING"] = embedding
         results.append(machine.run("scan", "desk.csv"))
         assert "socket." not in results[-1].stderr
-    for result in results:
-        lines = csv.DictReader(io.StringIO(result.stdout.removeprefix("\ufeff")))
-        found = {int(line["ticket"]): line["outsift_suggested_folder"] for line in lines if line["outsift_type"] == "M"}
-        assert found == {row: DOCUMENTS[row].topic for row in MISFILED}
+    assert results[0].stdout.splitlines() == results[1].stdout.splitlines()
+    lines = csv.DictReader(io.StringIO(results[0].stdout.removeprefix("\ufeff")))
+    found = {int(line["ticket"]): line["outsift_suggested_folder"] for line in lines if line["outsift_type"] == "M"}
+    assert found == {row: DOCUMENTS[row].topic for row in MISFILED}

@@ -1,6 +1,9 @@
 from dataclasses import replace
 
-from tests.scans.collection import DOCUMENTS, FOLDERS, HOSTILE_ROW, Scanned, as_csv
+from outsift.sessions.models import Session
+from outsift.storage.db import reading
+from tests.scans.collection import DOCUMENTS, FOLDERS, HOSTILE_ROW, UNFILED_ROW, Scanned, as_csv
+from tests.support.people import table
 from tests.support.waiting import wait_for
 
 
@@ -58,6 +61,82 @@ def test_only_the_chosen_type_is_verified_and_the_session_outlives_the_scan(serv
     assert not any(entry["verified"] for entry in own_scan.listed(list="out-of-place"))
     own_scan.admin.api("DELETE", own_scan.path)
     assert HOSTILE_ROW in people.outliers()
+
+
+def assert_one_story(scan, people):
+    session, counted = people.session(), scan.get()
+    final = [(line["outsift_final_type"] in ("M", "O"), line["outsift_decided_by"]) for line in scan.export()]
+    final[UNFILED_ROW] = (False, final[UNFILED_ROW][1])  # Giving it a folder does not make it misfiled.
+    assert [(line["outsift_verdict"] == "outlier", line["outsift_decided_by"]) for line in people.export()] == final
+    listed = scan.admin.api("GET", f"{people.path}/outliers")
+    assert session["outliers"] == listed["total"] == counted["type_m"] + counted["type_o"]
+    home = scan.admin.get("/").text
+    assert f"Scan {scan.id} · {len(DOCUMENTS)} documents · {counted['type_m']} in the wrong folder" in home
+    assert f"{session['outliers']} outliers" in home.split(f'id="session-{people.session_id}"')[1].split("</li>")[0]
+    return final
+
+
+def test_a_scan_and_its_session_agree_whoever_spoke_last_and_wherever(server, own_scan):
+    before, after, rejected, at_home, *_ = own_scan.rows()
+    topics = [one.topic for one in DOCUMENTS]
+    topics[at_home] = DOCUMENTS[at_home].folder
+    own_scan.decide(before, "accepted")
+    annotators = server.annotators(1)
+    verify(own_scan, annotators, votes=1)
+    people = own_scan.people(annotators, topics)
+    own_scan.decide(after, "accepted")
+    assert_one_story(own_scan, people)
+    missed = people.play()["missed"]
+    assert_one_story(own_scan, people)
+    own_scan.decide(rejected, "rejected")
+    final = assert_one_story(own_scan, people)
+    assert [final[row] for row in (before, after, rejected)] == [(True, "admin"), (True, "admin"), (False, "admin")]
+    assert final[at_home] == (False, "annotators")
+
+    tab = server.admin.get(f"{own_scan.path}/verification").text
+    assert (f"at most {missed['at_most']}" if missed["at_most"] else "<b>None</b>") in tab
+    for page in ("", "/results", "/exports"):
+        assert f"/api/v1{own_scan.path}/corrected.csv" in server.admin.get(people.path + page).text
+
+    server.admin.api("PUT", f"{people.path}/rows/{before}", {"belongs": True})
+    assert assert_one_story(own_scan, people)[before] == (False, "admin")
+    own_scan.decide(before, "accepted")
+    assert assert_one_story(own_scan, people)[before] == (True, "admin")
+
+
+def test_when_annotators_refuse_everything_the_tab_says_why_it_ended(server, own_scan):
+    annotators, found = server.annotators(1), len(own_scan.export("outliers"))
+    verify(own_scan, annotators, votes=1)
+    people = own_scan.people(annotators, [None] * len(DOCUMENTS))
+    session = people.play()
+    assert session["ending"] == "no_matches"
+    assert "annotators matched almost no rows" in server.admin.get(f"{own_scan.path}/verification").text
+    assert_one_story(own_scan, people)
+    assert session["outliers"] == found
+    assert not table(server.admin, f"{own_scan.path}/moves.csv")
+
+
+def test_a_verification_compares_the_text_alone(server):
+    header, *lines = as_csv().split(b"\r\n")[:-1]
+    content = b"\r\n".join([header + b",hours", *(line + b",%d.5" % (row % 7) for row, line in enumerate(lines))])
+    scan = Scanned.start(server.admin, server.admin.upload(content)["id"]).done()
+    session_id = verify(scan, server.annotators()).json()["id"]
+    with server.in_process(), reading() as db:
+        assert db.get(Session, session_id).columns_compared == [1]
+
+
+def test_a_blank_meaning_and_unknown_fields_are_refused(server, own_scan):
+    api, row = f"/api/v1{own_scan.path}", own_scan.rows()[0]
+    new = {"dataset_id": own_scan.dataset_id, "text_column": "message", "folder_column": "queue"}
+    assert "only spaces" in verify(own_scan, server.annotators(), meaning="  ").text
+    for reply in [
+        verify(own_scan, server.annotators(), slip=1),
+        server.admin.post("/api/v1/scans", json=new | {"slip": 1}),
+        server.admin.patch(api, json={"name": "New", "slip": 1}),
+        own_scan.decide(row, "accepted", slip=1),
+        server.admin.put(f"{api}/topics/0/decision", json={"folder": "Music", "slip": 1}),
+    ]:
+        assert (reply.status_code, "slip" in reply.text) == (422, True)
 
 
 def test_a_scan_has_one_verification_until_that_session_is_deleted(server, own_scan):

@@ -10,9 +10,9 @@ from outsift.datasets.export import CsvResponse, XlsxResponse
 from outsift.datasets.schemas import Created
 from outsift.scans import corrections, documents, export, folders, reviewing, service, verifying
 from outsift.scans.forms import NewDecision, NewScan, NewVerification, ScanChange, Selection, TopicMove
-from outsift.scans.models import Scan, Status
+from outsift.scans.models import Scan
 from outsift.scans.schemas import DocumentOut, EntryList, OverviewOut, Remaining, ScanList, ScanOut
-from outsift.scans.standing import standing
+from outsift.scans.standing import counts, standing
 from outsift.storage.db import Db, find, reading, writing
 from outsift.storage.space import deleting
 
@@ -26,8 +26,7 @@ class Slice(Selection):
 
 def _out(db: Db, scan: Scan) -> ScanOut:
     shown = ScanOut.model_validate(scan)
-    if scan.status is Status.DONE and scan.session_id is not None:  # Votes change the counts without the scan's row.
-        shown.type_m, shown.type_o = standing(db, scan).counts()
+    shown.type_m, shown.type_o = counts(db, scan)
     return shown
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from outsift.base.errors import NotFound
 from outsift.core.scan.result import NONE, DocumentType
+from outsift.core.step import Decider
 from outsift.datasets import export as tables
 from outsift.datasets.rows import batched, ready, stream
 from outsift.scans.models import Document, Scan
@@ -72,10 +73,7 @@ def download(scan_id: int, which: Which, format: tables.Format) -> Response:
 
 
 def decided_by(now: Standing, row: int) -> str:
-    verdict = now.verdicts.get(row)
-    if row in now.decisions or (verdict and verdict.by_admin):
-        return "admin"
-    return "annotators" if verdict else "model"
+    return Decider(now.decided_by.item(row)).name.lower()
 
 
 def _phrases(scan_id: int, rows: list[int]) -> Iterator[list[str]]:

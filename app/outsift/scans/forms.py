@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from outsift.base.fields import BlankIsNone, Id, Name, Prose
 from outsift.core.scan.result import ScanMethod, ScanSettings
 from outsift.scans.models import Decision
-from outsift.sessions.forms import Team, Votes
+from outsift.sessions.forms import Meaning, Team, Votes
 
 DEFAULT = ScanSettings()
 MOST_NEIGHBOURS = 200
@@ -19,7 +19,7 @@ VerdictName = Literal["M", "O", "inlier", "overruled", "none"]
 OptionalId = Annotated[Id | None, BlankIsNone]
 
 
-class MethodChoice(BaseModel):
+class MethodChoice(BaseModel, extra="forbid"):
     method: ScanMethod = DEFAULT.method
     k: int = Field(default=DEFAULT.k, ge=1, le=MOST_NEIGHBOURS, description="How many nearest documents vote.")
     j: int = Field(default=DEFAULT.j, ge=1, le=MOST_NEIGHBOURS, description="For kjnn: the phrases in each vote.")
@@ -33,7 +33,7 @@ class NewScan(MethodChoice):
     name: Annotated[Name | None, BlankIsNone] = None
 
 
-class ScanChange(BaseModel):
+class ScanChange(BaseModel, extra="forbid"):
     name: Name
 
 
@@ -70,7 +70,7 @@ class View(Selection):
     rows: Sequence[Id] = Field(default=[], max_length=1000)
 
 
-class NewDecision(BaseModel):
+class NewDecision(BaseModel, extra="forbid"):
     decision: Decision
     type: Annotated[Letter | None, BlankIsNone] = Field(
         default=None, description="What to accept, if not what annotators or else the scan found."
@@ -80,11 +80,11 @@ class NewDecision(BaseModel):
     )
 
 
-class TopicMove(BaseModel):
+class TopicMove(BaseModel, extra="forbid"):
     folder: str = Field(max_length=10_000, description="A new name means a new folder.")
 
 
 class NewVerification(Team):
     types: list[Letter] = Field(default=["M", "O"], min_length=1)
-    meaning: Prose = "Documents are the same kind if they are about one subject, so belong in the same folder."
+    meaning: Meaning = "Documents are the same kind if they are about one subject, so belong in the same folder."
     votes: Votes = 3

@@ -27,8 +27,10 @@ from outsift.scans.marking import marked
 from outsift.scans.models import Scan, Status
 from outsift.scans.schemas import Entry
 from outsift.scans.standing import Standing, standing
+from outsift.sessions import origin
 from outsift.sessions.layout import invite_or_go
 from outsift.sessions.models import Session
+from outsift.sessions.questions import queue
 from outsift.storage.db import Db, find, reading, writing
 from outsift.storage.space import deleting
 from outsift.web.templating import redirect, render
@@ -235,7 +237,8 @@ def verification_page(request: Request, scan_id: Id) -> Response:
         scan, now = _opened(db, scan_id)
         if scan.session_id is not None:
             session = find(db, Session, scan.session_id)
-            return _show(request, db, "verified", scan, now, session=session, tally=verifying.tally(now))
+            shown: dict[str, Any] = {"origin": origin.follow(db, session), "state": queue.status(db, session)}
+            return _show(request, db, "verified", scan, now, session=session, tally=verifying.tally(now), **shown)
         waiting = {letter: len(verifying.suspects(now, DocumentType[letter])) for letter in "MO"}
         people = accounts.people(db)
         return _show(request, db, "verify", scan, now, waiting=waiting, people=people, default=NewVerification())

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from outsift.core.scan.belief import UNLABELLED, Belief, Labels, Posterior, confidence_in, learn, posterior, types_of
 from outsift.core.scan.result import NONE, DocumentType, ScanMethod
 from outsift.core.search.verification import Finding
+from outsift.core.step import Decider
 from outsift.scans import said
 from outsift.scans.holding import Held
 from outsift.scans.models import Scan
@@ -56,6 +57,13 @@ class Standing:
     def judged(self) -> Mask:
         """People have said where it belongs."""
         return self.labels.type != UNLABELLED
+
+    @cached_property
+    def decided_by(self) -> NDArray[np.int8]:
+        """A `Decider` for each document. An overrule in the session is the admin's."""
+        deciders = np.where(self.judged, Decider.ANNOTATORS, Decider.MODEL).astype(np.int8)
+        deciders[[*self.decisions, *(row for row, word in self.verdicts.items() if word.by_admin)]] = Decider.ADMIN
+        return deciders
 
     @cached_property
     def belief(self) -> Belief:
@@ -147,16 +155,26 @@ class Standing:
 _last_read: dict[object, Standing] = {}
 
 
+def is_frozen(scan: Scan, session: Session | None) -> bool:
+    """It is from before scans learned, and nobody has decided or voted on it since."""
+    return scan.frozen_at_answers is not None and (session.answers if session else 0) <= scan.frozen_at_answers
+
+
 def standing(db: Db, scan: Scan) -> Standing:
     """The last one read is kept, so that only the first request after a decision or a verdict pays for learning."""
     overview = load(db, scan)
     session = None if scan.session_id is None else db.get(Session, scan.session_id)
-    frozen = scan.frozen_at_answers is not None and (session.answers if session else 0) <= scan.frozen_at_answers
-    key = (scan.id, scan.created_at, scan.decided_at, frozen, session and (session.id, session.version))
+    frozen = is_frozen(scan, session)
+    key = (scan.id, scan.created_at, scan.decided_at, frozen, session and (session.id, session.version, session.ending))
     if (found := _last_read.get(key)) is None:
         verdicts = said.verdicts(db, session, overview) if session else {}
         learns = scan.method is ScanMethod.CALIBRATED and not frozen
-        found = Standing(overview, said.decisions(db, scan), verdicts, Held.unpacked(scan.held), learns)
+        found = Standing(overview, said.decisions(db, scan, verdicts), verdicts, Held.unpacked(scan.held), learns)
         _last_read.clear()
         _last_read[key] = found
     return found
+
+
+def counts(db: Db, scan: Scan) -> tuple[int, int]:
+    """The findings of each type that stand. Votes change them without touching the scan's row."""
+    return (scan.type_m, scan.type_o) if scan.session_id is None else standing(db, scan).counts()

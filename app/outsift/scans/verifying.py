@@ -1,16 +1,19 @@
-"""Having annotators verify a scan's findings, in an ordinary grouped session."""
+"""Having annotators verify a scan's findings, in a session whose groups are the folders."""
 
 from collections import Counter
 
 import numpy as np
+from sqlalchemy import select
 
 from outsift.base.errors import Conflict
 from outsift.core.scan.result import NONE, DocumentType
 from outsift.core.search import verification
+from outsift.core.step import NO_KIND, Decider, Verdict, Verdicts
 from outsift.scans.forms import NewVerification
 from outsift.scans.lists import verdict_name
 from outsift.scans.models import Scan
-from outsift.scans.standing import Standing, standing
+from outsift.scans.standing import Standing, is_frozen, standing
+from outsift.sessions import origin, snapshots
 from outsift.sessions import service as sessions
 from outsift.sessions.forms import NewSession
 from outsift.sessions.models import Session
@@ -38,10 +41,37 @@ def start(db: Db, scan_id: int, new: NewVerification) -> Session:
         group_column=scan.folder_column,
     )
     likely, chances, _ = now.posterior()
-    state = verification.start(now.folder_names, likely, chances, np.isin(np.arange(len(likely)), rows), now.judged)
-    session = sessions.create(db, request, state=state)
+    chosen = np.isin(np.arange(len(likely)), rows)
+    settled = now.judged | (np.isin(now.type, (DocumentType.M, DocumentType.O)) & ~chosen)
+    state = verification.start(now.folder_names, likely, chances, chosen, settled)
+    session = sessions.create(db, request, state=state, text_column=scan.text_column)
     scan.session_id = session.id
     return session
+
+
+@origin.register
+def origin_of(db: Db, session: Session) -> origin.Origin | None:
+    """If the session verifies a scan, its outliers are the scan's findings that stand."""
+    scan = None if session.group_column is None else db.scalar(select(Scan).filter_by(session_id=session.id))
+    if scan is None:
+        return None
+    own = snapshots.verdicts(db, session)
+    if is_frozen(scan, session):
+        return origin.Origin(scan.id, own, session.outliers, session.stored_missed)
+    now = standing(db, scan)
+    stands = now.stands(DocumentType.M) | now.stands(DocumentType.O)
+    verdict = np.where(stands, Verdict.OUTLIER, Verdict.INLIER).astype(np.int8)
+    scores = np.select(
+        [now.decided_by == Decider.ADMIN, now.judged], [stands, own.score], (now.belief.m + now.belief.o).clip(max=1)
+    )
+    kind = np.where((verdict == own.verdict) & (now.decided_by == own.decided_by), own.kind, NO_KIND)
+    if missed := session.stored_missed:
+        # The audit leaves out the rows that the method suspects. Those that the scan does not flag may all be missed.
+        unaudited = own.score[(own.verdict == Verdict.OUTLIER) & ~stands & ~now.judged]
+        estimate, at_most = missed["estimate"] + round(float(unaudited.sum())), missed["at_most"] + len(unaudited)
+        missed = missed | {"estimate": estimate, "at_most": at_most}
+    verdicts = Verdicts(verdict, now.decided_by, kind, scores.astype(np.float32))
+    return origin.Origin(scan.id, verdicts, int(stands.sum()), missed)
 
 
 def tally(now: Standing) -> Counter[tuple[int, str]]:

@@ -6,6 +6,8 @@ from outsift.base.fields import Page
 from outsift.crowd import service as crowd
 from outsift.datasets.models import Dataset
 from outsift.scans.models import Scan
+from outsift.scans.standing import counts
+from outsift.sessions import origin
 from outsift.sessions.models import Session, Status
 from outsift.sessions.questions import queue
 from outsift.storage.db import reading, total
@@ -25,13 +27,16 @@ def home(request: Request, user: SignedIn, sessions_page: Page = 1, scans_page: 
         sessions = select(Session).order_by(Session.id.desc())
         listed = db.scalars(sessions.offset((sessions_page - 1) * PAGE_SIZE).limit(PAGE_SIZE)).all()
         scans = select(Scan).order_by(Scan.id.desc())
+        listed_scans = db.scalars(scans.offset((scans_page - 1) * PAGE_SIZE).limit(PAGE_SIZE)).all()
+        for session in listed:
+            origin.follow(db, session)
         return render(
             request,
             "home/admin.html",
             assignments=[found for found in assignments if found.free],
             counted_up_to=queue.COUNTED_UP_TO,
             sessions=list(zip(listed, queue.statuses(db, listed), strict=True)),
-            scans=db.scalars(scans.offset((scans_page - 1) * PAGE_SIZE).limit(PAGE_SIZE)).all(),
+            scans=[(scan, *counts(db, scan)) for scan in listed_scans],
             failed_workers=crowd.set_aside_counts(db, [session.id for session in listed]),
             session_count=total(db, sessions),
             scan_count=total(db, scans),

@@ -6,7 +6,7 @@ from fastapi import Request, Response
 
 from outsift.accounts.pages import invitation
 from outsift.datasets.models import Dataset
-from outsift.sessions import team
+from outsift.sessions import origin, team
 from outsift.sessions.models import Session
 from outsift.sessions.questions import queue
 from outsift.storage.db import Db, find, total
@@ -18,6 +18,7 @@ def render_session(request: Request, db: Db, session: Session, template: str, /,
     shared: dict[str, Any] = {
         "session": session,
         "dataset": find(db, Dataset, session.dataset_id),
+        "origin": origin.follow(db, session),
         "state": queue.status(db, session),
         "referred": total(db, queue.referred(db, session)),
     }

@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from outsift.base.errors import Conflict, Refused
 from outsift.core.step import Method, State, Verdicts
+from outsift.core.table import ColumnType
 from outsift.datasets import service as datasets
 from outsift.datasets.models import Dataset
 from outsift.sessions import snapshots, team
@@ -22,12 +23,21 @@ def all_sessions(db: Db) -> Sequence[Session]:
     return db.scalars(select(Session).order_by(Session.id.desc())).all()
 
 
-def create(db: Db, new: NewSession, *, state: State | None = None, sample: bool = False) -> Session:
-    """Start a session, from the beginning or from a prepared state."""
+def create(
+    db: Db, new: NewSession, *, state: State | None = None, text_column: str | None = None, sample: bool = False
+) -> Session:
+    """Start a session, from the beginning or from a prepared state. With `text_column`, rows are that text alone."""
     dataset = datasets.use(db, new.dataset_id)
     group = None if new.group_column is None else _column_at(dataset, new.group_column)
     chosen = {_column_at(dataset, name) for name in new.shown_columns}
     describing = [index for index, type in enumerate(dataset.types) if type.describes]
+    columns = dataset.stored_columns
+    if text_column is not None:
+        text = _column_at(dataset, text_column)
+        columns = [
+            column | {"type": ColumnType.TEXT if index == text else ColumnType.IGNORED}
+            for index, column in enumerate(columns)
+        ]
     if dataset.rows < FEWEST_ROWS:
         raise Refused(f"A session needs at least {FEWEST_ROWS} rows to compare; this dataset has {dataset.rows}.")
     if new.method is Method.HOD and (new.budget or new.recall or new.check_every_outlier):
@@ -37,7 +47,7 @@ def create(db: Db, new: NewSession, *, state: State | None = None, sample: bool 
         name=new.name or dataset.name,
         meaning=new.meaning,
         guidelines=new.guidelines,
-        stored_columns=dataset.stored_columns,
+        stored_columns=columns,
         hidden_columns=[index for index in range(len(dataset.names)) if chosen and index not in chosen],
         shown_columns=sorted(chosen) or describing,
         group_column=group,

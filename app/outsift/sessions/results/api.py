@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from outsift.accounts.access import ADMIN
 from outsift.base.fields import Id, Prose
 from outsift.datasets.export import CsvResponse, Format
-from outsift.sessions import snapshots
+from outsift.sessions import origin
 from outsift.sessions.models import Session
 from outsift.sessions.results import exports, service
 from outsift.storage.db import find, reading
@@ -27,7 +27,7 @@ def list_outliers(
     """Grouped by kind, each with the reasons for its verdict."""
     with reading() as db:
         session = find(db, Session, session_id)
-        verdicts = snapshots.verdicts(db, session)
+        verdicts = origin.verdicts(db, session)
         rows = service.outliers_by_kind(db, session, verdicts, search)
         listed = service.judge(db, session, verdicts, rows[offset : offset + limit].tolist())
         return OutlierList(counts=service.counts(session, verdicts), total=len(rows), rows=listed)
@@ -37,7 +37,7 @@ def list_outliers(
 def get_row(session_id: Id, row: Id) -> service.Judged:
     with reading() as db:
         session = find(db, Session, session_id)
-        return service.judge(db, session, snapshots.verdicts(db, session), [row])[0]
+        return service.judge(db, session, origin.verdicts(db, session), [row])[0]
 
 
 @router.get("/export.{format}", response_class=CsvResponse)

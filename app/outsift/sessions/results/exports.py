@@ -12,7 +12,7 @@ from outsift.accounts.models import User
 from outsift.core.step import NO_KIND, Verdict
 from outsift.datasets import export
 from outsift.datasets.models import Dataset
-from outsift.sessions import snapshots
+from outsift.sessions import origin
 from outsift.sessions.models import Session
 from outsift.sessions.questions.models import Answer, PairLabel, Question
 from outsift.sessions.results import service
@@ -41,7 +41,7 @@ class Which(StrEnum):
 def rows(session_id: int, which: Which, format: export.Format) -> Response:
     with reading() as db:
         session = find(db, Session, session_id)
-        dataset, verdicts = find(db, Dataset, session.dataset_id), snapshots.verdicts(db, session)
+        dataset, verdicts = find(db, Dataset, session.dataset_id), origin.verdicts(db, session)
         compared = {} if which is Which.CLEANED else service.comparisons(db, session)
     filename = f"{session.name} - {'all rows' if which is Which.ALL else which}"
     if which is Which.CLEANED:

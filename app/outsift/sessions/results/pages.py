@@ -9,7 +9,7 @@ from outsift.base.errors import Conflict
 from outsift.base.fields import BlankIsNone, Id, Page, Prose
 from outsift.core.step import Decider
 from outsift.datasets import service as datasets
-from outsift.sessions import ending, kinds, snapshots
+from outsift.sessions import ending, kinds, origin
 from outsift.sessions.layout import render_session
 from outsift.sessions.models import Session, SessionKind, Subject
 from outsift.sessions.results import service
@@ -51,7 +51,7 @@ def results_page(
 ) -> Response:
     with reading() as db:
         session = find(db, Session, session_id)
-        verdicts = snapshots.verdicts(db, session)
+        verdicts = origin.verdicts(db, session)
         rows = service.outliers_by_kind(db, session, verdicts, search, by)
         judged = service.judge(db, session, verdicts, rows[(page - 1) * ROWS_A_PAGE : page * ROWS_A_PAGE].tolist())
         their_kinds, sizes = np.unique(verdicts.kind[rows], return_counts=True)
@@ -76,7 +76,7 @@ def results_page(
 def row_page(request: Request, session_id: Id, row: Id) -> Response:
     with reading() as db:
         session = find(db, Session, session_id)
-        judged = service.judge(db, session, snapshots.verdicts(db, session), [row])
+        judged = service.judge(db, session, origin.verdicts(db, session), [row])
         behind = _behind(db, session, judged, COMPARISONS_ON_A_ROWS_PAGE)
         return render_session(request, db, session, "results/row.html", row=judged[0], **behind)
 
@@ -116,7 +116,7 @@ def draw_map(session_id: Id) -> Response:
 def map_points(session_id: Id) -> Response:
     """Every row's x and y as 16-bit integers, then every row's verdict as a byte."""
     with reading() as db:
-        verdicts, points = snapshots.verdicts(db, find(db, Session, session_id)), find(db, Map, session_id).points
+        verdicts, points = origin.verdicts(db, find(db, Session, session_id)), find(db, Map, session_id).points
     if points is None:
         raise Conflict("The map is still being drawn.")
     return Response(points + verdicts.verdict.tobytes(), media_type="application/octet-stream")

@@ -18,14 +18,16 @@ def first_cards(space: Space, suspicion: Suspicion, seed: int) -> list[Card]:
     """The middles of k-means clusters, for the admin; or each group's most typical rows, presumed to belong."""
     if space.grouped:
         score = suspicion.scores.sum(axis=1)
-        typical = (points[np.argsort(score[points], kind="stable")[:EXAMPLES]] for points in split_by(space.group))
-        return [Card(space.rows[points].tolist(), True, False) for points in typical if not space.blank[points[0]]]
+        usable = ~space.blank & ~(suspicion.scan.suspect if suspicion.scan else np.False_)
+        groups = (points[usable[points]] for points in split_by(space.group))
+        typical = (points[np.argsort(score[points], kind="stable")[:EXAMPLES]] for points in groups if len(points))
+        return [Card(space.rows[points].tolist(), True, False) for points in typical]
+    if len(space) <= parameters.FIRST_CARDS:
+        return [Card([row], True, True) for row in space.rows.tolist()]
     vectors = space.folded(space.features.vectors)
-    centres, labels = cluster(
-        vectors, int(np.clip(len(space) // (2 * EXAMPLES), 1, parameters.FIRST_CARDS)), seed % 2**31
-    )
+    centres, labels = cluster(vectors, min(len(space) // (2 * EXAMPLES) + 1, parameters.FIRST_CARDS), seed % 2**31)
     cards = []
-    for centre, points in zip(centres, split_by(labels, len(centres)), strict=True):
+    for centre, points in zip(centres, split_by(labels.astype(np.intp), len(centres)), strict=True):
         if len(points):
             central = points[nearest(vectors[points], centre[None], 1 + len(points) // 4).indices[0]]
             middle = central[space.spacing[central].argmin(keepdims=True)]
@@ -46,8 +48,8 @@ def found_cards(known: Knowledge, memory: Memory) -> list[Card]:
 def cards_for_admin(belief: Belief, *, last_call: bool) -> list[Card]:
     """The kinds whose standing is worth a decision.
 
-    A kind first waits for the questions that may merge it with another. Second looks, and rows that annotators could
-    not place, wait for the `last_call`, when annotators have nothing left and most is known.
+    A kind first waits for the questions that may merge it with another. Second looks, and most rows that annotators
+    could not place, wait for the `last_call`, when annotators have nothing left and most is known.
     """
     known, space = belief.known, belief.space
     shown = [card for card in known.cards if card.shown]
@@ -65,7 +67,7 @@ def cards_for_admin(belief: Belief, *, last_call: bool) -> list[Card]:
             card = Card(sorted(matched, key=on_cards.__contains__)[:EXAMPLES], kind.belongs, True)
             offers.append((size * _doubt(belief, index), card))
     cards = _worth_asking(offers, len(shown))
-    if cards or not last_call or belief.scan:
+    if belief.scan or (cards and last_call):
         return cards
     # A decision on such a row also teaches what refusals mean, so it is worth more than the row's own doubt.
     stakes = np.maximum(belief.doubt, np.sqrt(belief.doubt * expit(-belief.voted)) * (belief.voted > 0)) * space.counts
@@ -74,7 +76,13 @@ def cards_for_admin(belief: Belief, *, last_call: bool) -> list[Card]:
         for points in known.loose_clusters()
         if on_cards.isdisjoint(space.rows[points].tolist())
     ]
-    return _worth_asking(offers, len(shown))[: parameters.FIRST_CARDS]
+    rows = _worth_asking(offers, len(shown) + len(cards))
+    if last_call:
+        return rows[: parameters.FIRST_CARDS]
+    # Where such rows pile up, annotators may be splitting finer than the admin, and only the admin can tell.
+    piling = 2 * len(rows) > parameters.FIRST_CARDS and len(shown) < parameters.PATIENCE * 2 / 3
+    pending = any(card.shown and id not in known.decisions for id, card in enumerate(known.cards))
+    return cards + (rows[:EXAMPLES] if piling and not pending else [])
 
 
 def _worth_asking(offers: list[tuple[float, Card]], decisions: int) -> list[Card]:

@@ -107,6 +107,10 @@ class Standing:
         """The findings of this type by the last word. A document that had no folder was not misfiled."""
         return (self.final_type == type) & ((self.overview.folder != NONE) | (type == O))
 
+    @cached_property
+    def outliers(self) -> Mask:
+        return self.stands(M) | self.stands(O)
+
     def counts(self) -> tuple[int, int]:
         return int(self.stands(M).sum()), int(self.stands(O).sum())
 

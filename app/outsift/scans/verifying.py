@@ -1,6 +1,7 @@
 """Having annotators verify a scan's findings, in a session whose groups are the folders."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 from sqlalchemy import select
@@ -8,7 +9,7 @@ from sqlalchemy import select
 from outsift.base.errors import Conflict
 from outsift.core.scan.result import NONE, DocumentType
 from outsift.core.search import verification
-from outsift.core.step import NO_KIND, Decider, Verdict, Verdicts
+from outsift.core.step import NO_KIND, Decider, Missed, State, Verdict, Verdicts
 from outsift.scans.forms import NewVerification
 from outsift.scans.lists import verdict_name
 from outsift.scans.models import Scan
@@ -19,10 +20,22 @@ from outsift.sessions.forms import NewSession
 from outsift.sessions.models import Session
 from outsift.storage.db import Db, find
 
+JUDGED_TRUST = 0.9
+"""The most trusted documents stand for their folder, which a rejected finding is too untypical to do."""
+
 
 def suspects(now: Standing, *types: DocumentType) -> list[int]:
     """The findings that the admin has not decided. One with no folder has nothing to be set against."""
     return np.flatnonzero(np.isin(now.type, types) & (now.overview.folder != NONE) & ~now.judged).tolist()
+
+
+def prior(now: Standing, rows: list[int]) -> State:
+    """Annotators are to see these rows, and no other finding."""
+    likely, chances, _ = now.posterior()
+    chances = chances * np.where(now.judged, JUDGED_TRUST, 1)[:, None]
+    chosen = np.isin(np.arange(len(likely)), rows)
+    settled = now.judged | (np.isin(now.type, (DocumentType.M, DocumentType.O)) & ~chosen)
+    return verification.start(now.folder_names, likely, chances, chosen, settled)
 
 
 def start(db: Db, scan_id: int, new: NewVerification) -> Session:
@@ -40,11 +53,7 @@ def start(db: Db, scan_id: int, new: NewVerification) -> Session:
         shown_columns=[scan.text_column],  # the folder, or a path, would give the answer away
         group_column=scan.folder_column,
     )
-    likely, chances, _ = now.posterior()
-    chosen = np.isin(np.arange(len(likely)), rows)
-    settled = now.judged | (np.isin(now.type, (DocumentType.M, DocumentType.O)) & ~chosen)
-    state = verification.start(now.folder_names, likely, chances, chosen, settled)
-    session = sessions.create(db, request, state=state, text_column=scan.text_column)
+    session = sessions.create(db, request, state=prior(now, rows), text_column=scan.text_column)
     scan.session_id = session.id
     return session
 
@@ -57,21 +66,24 @@ def origin_of(db: Db, session: Session) -> origin.Origin | None:
         return None
     own = snapshots.verdicts(db, session)
     if is_frozen(scan, session):
-        return origin.Origin(scan.id, own, session.outliers, session.stored_missed)
+        return origin.Origin(scan.id, own, session.outliers, session.missed)
     now = standing(db, scan)
-    stands = now.stands(DocumentType.M) | now.stands(DocumentType.O)
-    verdict = np.where(stands, Verdict.OUTLIER, Verdict.INLIER).astype(np.int8)
+    verdict = np.where(now.outliers, Verdict.OUTLIER, Verdict.INLIER).astype(np.int8)
     scores = np.select(
-        [now.decided_by == Decider.ADMIN, now.judged], [stands, own.score], (now.belief.m + now.belief.o).clip(max=1)
+        [now.decided_by == Decider.ADMIN, now.judged],
+        [now.outliers, own.score],
+        (now.belief.m + now.belief.o).clip(max=1),
     )
     kind = np.where((verdict == own.verdict) & (now.decided_by == own.decided_by), own.kind, NO_KIND)
-    if missed := session.stored_missed:
-        # The audit leaves out the rows that the method suspects. Those that the scan does not flag may all be missed.
-        unaudited = own.score[(own.verdict == Verdict.OUTLIER) & ~stands & ~now.judged]
-        estimate, at_most = missed["estimate"] + round(float(unaudited.sum())), missed["at_most"] + len(unaudited)
-        missed = missed | {"estimate": estimate, "at_most": at_most}
+    bound = session.missed and missed(now, own, session.missed)
     verdicts = Verdicts(verdict, now.decided_by, kind, scores.astype(np.float32))
-    return origin.Origin(scan.id, verdicts, int(stands.sum()), missed)
+    return origin.Origin(scan.id, verdicts, int(now.outliers.sum()), bound)
+
+
+def missed(now: Standing, own: Verdicts, audited: Missed) -> Missed:
+    """The audit leaves out the rows that the method suspects. Those that the scan does not flag may all be missed."""
+    others = own.score[(own.verdict == Verdict.OUTLIER) & ~now.outliers & ~now.judged]
+    return replace(audited, estimate=audited.estimate + round(others.sum()), at_most=audited.at_most + len(others))
 
 
 def tally(now: Standing) -> Counter[tuple[int, str]]:

@@ -5,11 +5,11 @@ The snapshot keeps the method's own verdicts, which the scan learns from. Scans 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from sqlalchemy.orm.attributes import set_committed_value
 
-from outsift.core.step import Verdicts
+from outsift.core.step import Missed, Verdicts
 from outsift.sessions import snapshots
 from outsift.sessions.models import Session
 from outsift.storage.db import Db
@@ -20,13 +20,12 @@ class Origin:
     scan_id: int
     verdicts: Verdicts
     outliers: int
-    missed: dict[str, object] | None
-    """As `Session.stored_missed`, for these verdicts."""
+    missed: Missed | None
 
     def show_on(self, session: Session) -> None:
         """On this object only: nothing is stored."""
         set_committed_value(session, "outliers", self.outliers)
-        set_committed_value(session, "stored_missed", self.missed)
+        set_committed_value(session, "stored_missed", self.missed and asdict(self.missed))
 
 
 Finder = Callable[[Db, Session], Origin | None]

@@ -105,12 +105,13 @@ def test_a_scan_keeps_its_findings_and_its_verification_puts_them_right(restored
     stored = restored.facts["exports"][f"{path}/export.csv?rows=all"]
     verification = ("outsift_verified", "outsift_final", "outsift_decided_by")
     findings = [name for name in stored[0] if not name.startswith(verification)]
-
-    people.play()
-
     lines = table(restored.admin, f"{path}/export.csv?rows=all")
     assert [[line[name] for name in findings] for line in lines] == [[old[name] for name in findings] for old in stored]
-    flagged = [row for row, line in enumerate(lines) if line["outsift_type"] in ("M", "O")]
+
+    people.play()  # from the first vote on, the scan learns
+
+    lines = table(restored.admin, f"{path}/export.csv?rows=all")
+    flagged = [row for row, line in enumerate(stored) if line["outsift_type"] in ("M", "O")]
     assert flagged
     for row in flagged:
         truth = people.kinds[row]

@@ -15,6 +15,7 @@ from outsift.notifications import service
 from outsift.notifications.models import Announcement, Event, Webhook
 from outsift.scans.models import Scan
 from outsift.scans.models import Status as ScanStatus
+from outsift.scans.verifying import origin_of
 from outsift.sessions.models import Session, Status
 from outsift.sessions.questions import queue
 from outsift.storage.db import Db, now, reading, writing
@@ -79,6 +80,10 @@ def _changes(db: Db) -> Iterator[Change]:
         }.get(status, set())
         if status is Status.COMPUTING and session.pending_kinds:
             undecided.add(Event.ADMIN_NEEDED)
+        told = announced.get(f"{session.__tablename__} {session.id}")
+        just_finished = status is Status.DONE and not (told and Event.FINISHED in told.events)
+        if just_finished and (origin := origin_of(db, session)):
+            origin.show_on(session)
         yield from compared(session, _of_session(session, status), undecided, session.round)
     for scan in db.scalars(select(Scan).options(load_only(Scan.name, Scan.status))).all():
         yield from compared(scan, _of_scan(scan), set())

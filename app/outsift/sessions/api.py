@@ -7,7 +7,7 @@ from outsift.accounts.access import ADMIN, Admin
 from outsift.base.fields import Id
 from outsift.datasets import service as datasets
 from outsift.datasets.schemas import Row
-from outsift.sessions import ending, kinds, schemas, service, team
+from outsift.sessions import ending, kinds, origin, schemas, service, team
 from outsift.sessions.forms import KeepLooking, NewSession, SessionChange, Team
 from outsift.sessions.models import Session
 from outsift.sessions.questions import quality, queue, review
@@ -20,6 +20,8 @@ router = APIRouter(prefix="/sessions", dependencies=ADMIN)
 
 
 def _all_described(db: Db, sessions: Sequence[Session]) -> list[SessionOut]:
+    for session in sessions:
+        origin.follow(db, session)
     return [
         SessionOut.model_validate(session).model_copy(update={"status": status})
         for session, status in zip(sessions, queue.statuses(db, sessions), strict=True)

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator
 from outsift.accounts.access import ADMIN, Admin
 from outsift.base.fields import Id, Page
 from outsift.datasets import service as datasets
-from outsift.sessions import kinds, snapshots
+from outsift.sessions import kinds, origin
 from outsift.sessions.layout import render_session
 from outsift.sessions.models import Session, Subject
 from outsift.sessions.questions import queue, review
@@ -44,7 +44,7 @@ def kinds_page(request: Request, session_id: Id, page: Page = 1) -> Response:
             cells=datasets.rows_at(db, session.dataset_id, (row for kind in listed for row in kind.examples)),
             decided=kinds.decisions(db, session_id, Subject.KIND),
             overruled=kinds.decisions(db, session_id, Subject.ROW),
-            flagged=results.outliers_of_each_kind(snapshots.verdicts(db, session)),
+            flagged=results.outliers_of_each_kind(origin.verdicts(db, session)),
             paging=(page, total(db, query), KINDS_A_PAGE),
         )
 

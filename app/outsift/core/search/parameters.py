@@ -32,6 +32,8 @@ TEACHING = 2.5
 """A row teaches the learners what outliers look like once people make that so much likelier, in log-odds."""
 PRESUMED = 40
 """This many random rows are presumed to be inliers, as is usual in technology-assisted review."""
+MISTRUST = 0.3
+"""The chance that a scan has no idea where a suspect belongs, so that further folders are tried."""
 SPREAD = 1.0
 """Scales how far the weights of the signals may move from their usual values."""
 

@@ -70,7 +70,7 @@ class Planner:
 
     def _against_kinds(self, points: Points, stakes: Floats, worth: Floats, urgency: Floats) -> Iterator[Box]:
         likelihood = self.belief.likelihood
-        worth = np.multiply(worth, _fresh(likelihood.boxes(points)), dtype=float)
+        worth = (worth * _fresh(likelihood.boxes(points))).astype(float)
         slots = np.argsort(-worth, axis=1)[:, : self.k]
         kinds, worth = (np.take_along_axis(part, slots, 1) for part in (likelihood.kinds_for(points), worth))
         for place, slot in np.argwhere((kinds != NONE) & (worth > _NEGLIGIBLE)).tolist():

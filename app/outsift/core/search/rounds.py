@@ -83,6 +83,10 @@ class Round:
         """Why nothing is asked."""
         if not any(kind.belongs for kind in self.known.kinds):
             return self.obstacle() or Ending.NOTHING_TO_COMPARE
+        recent = [tally for tally in self.evidence.tallies[self.memory.resumed_at :] if tally.answers]
+        matched = any(2 * ticks > tally.answers for tally in self.evidence.tallies for ticks in tally.ticks)
+        if recent and self.left and not matched:
+            return Ending.NO_MATCHES
         shown = self.settings.recall and self.audit.at_most <= self._bound_for(self.settings.recall)
         cut_short = self.left <= self._kept_for_audit()
         return Ending.RECALL if shown else self.obstacle() or (Ending.BUDGET if cut_short else Ending.AUDITED)

@@ -60,7 +60,7 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
         memory.save(state),
         "verdicts" if finished else "audit" if len(memory.draws) else "rounds",
         progress,
-        f"{deed}; {_count(round.flagged, 'row')} flagged.",
+        f"{deed}." if belief.scan else f"{deed}; {_count(round.flagged, 'row')} flagged.",
         verdicts,
         kinds,
         ask,

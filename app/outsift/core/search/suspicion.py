@@ -9,6 +9,7 @@ from scipy.special import logit
 from outsift.core.features.neighbours import nearest
 from outsift.core.features.projection import Matrix
 from outsift.core.names import name_key
+from outsift.core.search import parameters
 from outsift.core.search.likelihood import Likelihood
 from outsift.core.search.space import NONE, Floats, Points, Space, batches, codes
 from outsift.core.search.verification import ScanPrior
@@ -22,6 +23,7 @@ class Scan:
     def __init__(self, space: Space, prior: ScanPrior) -> None:
         group = {name_key(name): index for index, name in enumerate(space.names)}
         groups = np.array([*(group.get(name_key(name), NONE) for name in prior.folders), NONE])
+        self._folders = len(space.names)
         self._likely = groups[prior.likely[space.rows]]
         self._chances = prior.chances[space.rows] * (self._likely != NONE)
         self._other = (1 - self._chances.sum(axis=1)) / (len(space.names) + 1)
@@ -34,11 +36,8 @@ class Scan:
         """Points × slots: the log of each kind's share of the chance that the point belongs elsewhere."""
         homes = np.array([*(kind.groups[0] if kind.belongs else NONE for kind in likelihood.known.kinds), NONE])
         elsewhere = -np.logaddexp(0, -self.odds[points, None])
-        return (
-            (np.log(self._chance(points, homes[likelihood.kinds_for(points)])) - elsewhere)
-            .clip(max=0)
-            .astype(np.float32)
-        )
+        share = np.exp((np.log(self._chance(points, homes[likelihood.kinds_for(points)])) - elsewhere).clip(max=0))
+        return np.log((1 - parameters.MISTRUST) * share + parameters.MISTRUST / (self._folders + 1)).astype(np.float32)
 
     def _chance(self, points: Points, groups: Points) -> Floats:
         listed = (self._chances[points, None] * (self._likely[points, None] == groups[..., None])).sum(axis=2)

@@ -197,7 +197,8 @@ def checked_ticks(question: Question | Handed, same: Collection[int]) -> list[in
 
 def _locked(db: Db, user: Someone, question_id: int) -> tuple[Session, Member, Question]:
     found = db.execute(_AT_QUESTION, {"question": question_id, "me": user.id}).first()
-    session, member, question = found or (locked_question(db, question_id)[0], None, None)
+    session, question = locked_question(db, question_id) if found is None else (found[0], found[2])
+    member = None if found is None else found[1]
     return session, _taking_part(member), question
 
 

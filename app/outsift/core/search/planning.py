@@ -70,9 +70,9 @@ class Planner:
 
     def _against_kinds(self, points: Points, stakes: Floats, worth: Floats, urgency: Floats) -> Iterator[Box]:
         likelihood = self.belief.likelihood
-        worth = (worth * _fresh(likelihood.boxes(points))).astype(float)
+        worth = worth * _fresh(likelihood.boxes(points))
         slots = np.argsort(-worth, axis=1)[:, : self.k]
-        kinds, worth = (np.take_along_axis(part, slots, 1) for part in (likelihood.kinds_for(points), worth))
+        kinds, worth = np.take_along_axis(likelihood.kinds_for(points), slots, 1), np.take_along_axis(worth, slots, 1)
         for place, slot in np.argwhere((kinds != NONE) & (worth > _NEGLIGIBLE)).tolist():
             point = int(points[place])
             if (anchor := self._anchor(int(kinds[place, slot]), point)) is not None:

@@ -7,6 +7,10 @@ import pytest
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.server import Installation, Process, Server
 
+# Tests run side by side, and numerical libraries' threads crawl when they spin for a core that another has.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 DATABASES = ["sqlite", "postgres"]
 
 

@@ -15,7 +15,8 @@ class Provider:
         port = free_port()
         self.url = f"http://127.0.0.1:{port}"
         self._process = subprocess.Popen([sys.executable, "-P", Path(__file__).with_name("provider_app.py"), str(port)])
-        self.client = httpx2.Client(base_url=self.url, trust_env=False, verify=False, timeout=60)
+        fresh = httpx2.Limits(max_keepalive_connections=0)  # or the provider may close one just as it is used again
+        self.client = httpx2.Client(base_url=self.url, trust_env=False, verify=False, timeout=60, limits=fresh)
 
         def answers():
             assert self._process.poll() is None, "The provider ended while starting."

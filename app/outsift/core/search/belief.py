@@ -37,6 +37,9 @@ class Belief:
         # A kind that is only presumed foreign must not teach: its likes would be refused, and seem to confirm it.
         presumed = np.array([*(not (kind.decided or kind.belongs) for kind in known.kinds), False])
         said[presumed[known.kind] & (known.word == 0)] = 0
+        # Nor must a group whose typical rows the admin has refused: in the other groups, typical rows belong.
+        refused = [kind.groups[0] for kind in known.kinds if space.grouped and not (kind.founded or kind.belongs)]
+        said[np.isin(space.group, refused)] = 0
         self._outliers = outliers = OutlierPrior(known, looks, suspicion, said, memory, seed)
         signals = looks.signals(seen)
         self.prior[seen] = outliers.odds(seen, signals)

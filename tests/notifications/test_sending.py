@@ -46,7 +46,8 @@ class Hook:
             with writing() as db:
                 db.execute(update(Delivery).where(Delivery.next_attempt_at > now()).values(next_attempt_at=now()))
             watching.announce()
-            sending.send_due()
+            with ThreadPoolExecutor() as pool:  # as in the worker; Playwright may have an event loop on this thread
+                pool.submit(sending.send_due).result()
         return sorted(message["type"] for message in self.receiver.messages()[before:])
 
 

@@ -19,6 +19,12 @@ from tests.support.crowd import Worker, crowded
 from tests.support.receiver import Receiver
 
 
+def send_due():
+    """On a thread of its own, as in the worker: Playwright may have an event loop on this one."""
+    with ThreadPoolExecutor() as pool:
+        pool.submit(sending.send_due).result()
+
+
 class Hook:
     def __init__(self, server, receiver):
         self.server, self.receiver, self.paths = server, receiver, []
@@ -46,8 +52,7 @@ class Hook:
             with writing() as db:
                 db.execute(update(Delivery).where(Delivery.next_attempt_at > now()).values(next_attempt_at=now()))
             watching.announce()
-            with ThreadPoolExecutor() as pool:  # as in the worker; Playwright may have an event loop on this thread
-                pool.submit(sending.send_due).result()
+            send_due()
         return sorted(message["type"] for message in self.receiver.messages()[before:])
 
 
@@ -84,7 +89,7 @@ def test_the_certificate_must_be_for_the_name_although_the_address_is_pinned(hoo
         hook.add(f"https://{host}:{secure.server_port}").test()
 
     with hook.as_worker(), mock.patch.dict("os.environ", SSL_CERT_FILE=str(certificate)):
-        sending.send_due()
+        send_due()
     secure.close()
 
     assert [headers["Host"] for _, headers, _ in secure.requests] == [f"localhost:{secure.server_port}"]

@@ -40,6 +40,7 @@ def queries_by_page(stage, size):
 
 
 def test_more_rows_kinds_answers_and_people_take_no_more_queries(stage):
+    queries_by_page(stage, 2)  # what the process keeps of the shared dataset is read only the first time
     few, many = queries_by_page(stage, 2), queries_by_page(stage, 15)
     assert few == many
     assert all(0 < count < 30 for count in many.values())

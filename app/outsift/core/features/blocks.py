@@ -1,4 +1,4 @@
-"""One column as numbers. Every block has a `sparse` form for linear models and a narrow `dense` one for distances."""
+"""One column as numbers. Every block has a narrow `dense` form for distances."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -47,10 +47,6 @@ class Numbers:
         blank = np.isnan(self.values)
         return np.column_stack([self.scaled, blank] if blank.any() else [self.scaled]).astype(np.float32)
 
-    @cached_property
-    def sparse(self) -> csr_array:
-        return as_sparse(self.dense)
-
 
 @dataclass(frozen=True, eq=False)
 class Categories:
@@ -98,10 +94,6 @@ class Tokens:
         weighted.data /= np.repeat(np.sqrt(weighted.power(2).sum(axis=1)), np.diff(weighted.indptr))
         commonest = np.argsort(-rows_with, kind="stable")[: np.clip((rows_with > 1).sum(), 1, MAX_TERMS)]
         return weighted[:, np.sort(commonest)]
-
-    @property
-    def sparse(self) -> csr_array:
-        return self.tfidf
 
     @cached_property
     def dense(self) -> Matrix:
@@ -167,13 +159,6 @@ def block_of(column: Column) -> Block:
         case _:
             codes, distinct = factorise(column.cells)
             return Categories(column.name, factorise([fold(cell.strip()) for cell in distinct])[0][codes])
-
-
-def as_sparse(matrix: Matrix) -> csr_array:
-    """Zeros are stored too: SciPy's own conversion takes six times the matrix's memory to leave them out."""
-    rows, width = matrix.shape
-    indices = np.tile(np.arange(width, dtype=np.int32), rows)
-    return csr_array((matrix.ravel(), indices, np.arange(0, matrix.size + 1, width, dtype=np.int32)), matrix.shape)
 
 
 def factorise(cells: Sequence[str]) -> tuple[NDArray[np.int32], list[str]]:

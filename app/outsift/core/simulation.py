@@ -60,7 +60,7 @@ class Result(Quality):
     """Those that got any answer."""
     decisions: int
     cost: int
-    """The questions, plus the admin's decisions counted in questions."""
+    """The questions, plus the admin's decisions counted in questions. Five marks count as one."""
     rounds: int
     """The steps that asked something."""
     sittings: int
@@ -89,6 +89,7 @@ class Simulation:
         self._asked: dict[int, _Asked] = {}
         self._open: dict[int, _Asked] = {}
         self._decisions: dict[int, bool] = {}
+        self._marks: dict[int, bool] = {}
         self._last_id = self._rounds = self._quick_decisions = self._answered = 0
         self._noticed: set[str] = set()
         self._news = False
@@ -124,7 +125,7 @@ class Simulation:
             target, options, answers = asked.question.target, asked.question.options, asked.answers.values()
             ticks = tuple(map(sum, zip(*answers, strict=True))) or (0,) * len(options)
             tallies.append(Tally(id, target, options, ticks, len(answers), id not in self._open, dict(asked.answers)))
-        return Evidence(tallies, dict(self._decisions))
+        return Evidence(tallies, dict(self._decisions), dict(self._marks))
 
     def _sit(self, team: list[int]) -> bool:
         """Let a team take turns until nothing is left for it, and say whether anything happened."""
@@ -148,9 +149,10 @@ class Simulation:
             self._quick_decisions += self.settings.method == Method.HOD or len(set(kind.examples)) >= 3
         if len(self._decisions) > MAX_DECISIONS:
             raise SimulationError(f"The admin was asked about more than {MAX_DECISIONS} kinds.")
-        if pending:
+        self._marks |= {row: not self.people.outliers[row] for row in self.outcome.to_mark}
+        if busy := bool(pending or self.outcome.to_mark):
             self._step(self.outcome.state)
-        return bool(pending)
+        return busy
 
     def _answer(self, annotator: int) -> bool:
         id = next((id for id, asked in self._open.items() if asked.wants(annotator)), None)
@@ -198,7 +200,7 @@ class Simulation:
 
     def _cost(self) -> int:
         quick = min(self._quick_decisions, QUICK_DECISIONS)
-        return self._answered + math.ceil(quick / 5) + len(self._decisions) - quick
+        return self._answered + math.ceil((quick + len(self._marks)) / 5) + len(self._decisions) - quick
 
     def _quality(self) -> Quality:
         return Quality.of(self.outcome.verdicts.verdict == Verdict.OUTLIER, self.people.outliers)

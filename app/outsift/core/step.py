@@ -43,6 +43,8 @@ class MethodSettings:
     recall: float | None = None
     """`adaptive` goes on until its audit shows that this share of the outliers has been flagged."""
     check_every_outlier: bool = False
+    alone: bool = False
+    """The admin works without annotators: `adaptive` asks no questions, and puts rows before them to mark."""
     neighbours: int = 40
     """K of the KNN and LOF detectors."""
     beta: float = 5.0
@@ -88,7 +90,7 @@ class Evidence:
     kinds: Mapping[int, bool] = field(default_factory=dict)
     """Whether a kind belongs, by its id, as the admin last said; oldest decision first."""
     rows: Mapping[int, bool] = field(default_factory=dict)
-    """Whether a row belongs, where the admin has overruled its verdict."""
+    """Whether a row belongs, where the admin has marked it."""
     extensions: int = 0
     """How often the admin has said "keep looking"."""
 
@@ -155,7 +157,7 @@ class Progress(Enum):
     CONTINUE = auto()
     """A stage has ended that needed nobody: save it and step again."""
     WAIT = auto()
-    """A question is open or a kind is pending."""
+    """A question is open, a kind is pending or a row awaits its mark."""
     FINISHED = auto()
     """No row is undecided and, on the evidence so far, nothing more is worth asking."""
 
@@ -207,3 +209,5 @@ class Outcome:
     missed: Missed | None = None
     """Once there is an audit sample, or the session has finished."""
     ending: Ending | None = None
+    to_mark: Sequence[int] = ()
+    """For an admin who works alone, the rows that await their mark: suspects or, at the end, the audit sample."""

@@ -41,6 +41,7 @@ class Knowledge:
         self.space, self.cards = space, list(memory.cards)
         self.votes = votes = Votes.read(evidence.tallies, space.point)
         self.overruled = {int(space.point[row]): belongs for row, belongs in evidence.rows.items()}
+        self.marked: Mask = np.isin(np.arange(len(space)), list(self.overruled))
         self.decisions = {id: belongs for id, belongs in evidence.kinds.items() if id < len(self.cards)}
         self._on_card = [np.array(list(dict.fromkeys(space.point[card.rows].tolist())), np.intp) for card in self.cards]
 

@@ -34,9 +34,9 @@ class Looks:
         }
         self.taught = np.concatenate([np.empty(0, np.intp), *(scope.taught for scope in self._scopes.values())])
 
-    def teach(self, outlier: Mask) -> None:
+    def teach(self, outlier: Mask, inlier: Mask) -> None:
         for scope in self._scopes.values():
-            scope.teach(outlier)
+            scope.teach(outlier, inlier)
 
     def signals(self, points: Points, *, in_order: bool = False) -> Signals:
         """A taught point is left out of its own signals. With `in_order`, so are the points that were seen after it."""
@@ -72,11 +72,12 @@ class _Scope:
         self._between = self._space.distances(self.taught, self.taught)
         self._ridge = KernelRidge(self._between, self._space.diameter)
         np.fill_diagonal(self._between, np.inf)
-        self.teach(np.zeros(len(self._space), bool))
+        self.teach(*np.zeros((2, len(self._space)), bool))
 
-    def teach(self, outlier: Mask) -> None:
-        self._outlier = outlier[self.taught]
-        self._ridge.fit(np.column_stack([self._members, self._outlier]))
+    def teach(self, outlier: Mask, inlier: Mask) -> None:
+        """Inliers that are of no kind, as those that the admin has marked, count as one more kind that belongs."""
+        self._outlier, self._kindless = outlier[self.taught], inlier[self.taught] & ~self._members.any(axis=1)
+        self._ridge.fit(np.column_stack([self._members, self._kindless, self._outlier]))
 
     def signals(self, points: Points, in_order: bool) -> Signals:
         space = self._space
@@ -102,11 +103,13 @@ class _Scope:
         far = 2 * space.diameter
         nearest = np.minimum.reduceat(distances[:, : self._starts[-1]], self._starts[:-1], axis=1).clip(max=far)
         share = np.log((sizes + 1) / (sizes.sum(axis=1, keepdims=True) + 1))
-        kinds = [-space.remoteness(nearest, space.spacing[points, None]), scores[:, :-1], share, *overlaps]
+        kinds = [-space.remoteness(nearest, space.spacing[points, None]), scores[:, :-2], share, *overlaps]
 
         belongs = self._likelihood.belongs(points)[:, : self.kinds]
-        inlier = space.remoteness(nearest.min(axis=1, where=belongs, initial=far), space.usual_spacing)
+        kindless = distances[:, self._kindless].min(axis=1, initial=far)
+        inlier = np.minimum(nearest.min(axis=1, where=belongs, initial=far), kindless)
+        inlier = space.remoteness(inlier, space.usual_spacing)
         outlier = space.remoteness(distances[:, self._outlier].min(axis=1, initial=far), space.usual_spacing)
-        fit = scores[:, :-1].max(axis=1, where=belongs, initial=0)
+        fit = scores[:, :-2].max(axis=1, where=belongs, initial=0) + scores[:, -2]
         outliers = [scores[:, -1], 0.5 - fit, inlier, (inlier - outlier).clip(-1, 1) * self._outlier.any()]
         return Signals(np.stack(kinds, axis=2), sizes, np.column_stack(outliers))

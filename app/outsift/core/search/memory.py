@@ -33,6 +33,8 @@ class Memory:
     guessed: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))
     guesses: NDArray[np.float32] = field(default_factory=lambda: np.empty(0, np.float32))
     """For each row in `guessed`, one after another, its signals just before it was first asked about."""
+    to_mark: list[int] = field(default_factory=list)
+    """The rows put before an admin who works alone. They stay until all are marked, so the list holds still."""
     pins: NDArray[np.void] = field(default_factory=lambda: np.empty(0, PIN))
 
     flips: list[int] = field(default_factory=list)

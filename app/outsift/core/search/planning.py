@@ -39,14 +39,12 @@ class Planner:
 
     def boxes(self, owed: Mask, drawn: Mask, questions: int) -> Iterator[Box]:
         """Enough for so many questions, and for the `owed` points, which people must see, as the `drawn`."""
-        belief, known, space = self.belief, self.known, self.space
+        belief, known = self.belief, self.known
         stakes = np.maximum(self._stakes, owed) * self._free
         unseen = np.argsort(-stakes * ~known.asked)[: 10 * self.k * questions]
         points = np.union1d(unseen, np.flatnonzero(owed | self._lone | (known.asked & (stakes > _NEGLIGIBLE))))
         points = points[stakes[points] > 0]
-        # One answer also tells of the point's neighbours, so a round spreads out.
-        ahead = (stakes[space.neighbours[points]] > stakes[points, None]).sum(axis=1)
-        urgency = np.where((owed | unfinished(belief))[points], _FIRST, 1 / (1 + ahead / 3))
+        urgency = np.where((owed | unfinished(belief))[points], _FIRST, self._spread(stakes, points))
 
         inlier, outlier = (side[:, :-1] for side in belief.shares(points)[:2])
         chance = belief.chance[points, None]
@@ -57,6 +55,17 @@ class Planner:
         if not belief.scan:
             yield from self._against_unplaced(points, stakes[points], matching, urgency)
             yield from self._between_kinds()
+
+    def to_mark(self, owed: Mask, size: int, price: float) -> Points:
+        """The `owed` points, and up to so many others whose mark is worth its price, the most suspect first."""
+        worth = np.flatnonzero(self._free & (self._stakes > price))
+        best = worth[np.argsort(-self._stakes[worth] * self._spread(self._stakes, worth), kind="stable")[:size]]
+        points = np.union1d(best, np.flatnonzero(owed & self._free))
+        return points[np.argsort(-self.belief.chance[points], kind="stable")]
+
+    def _spread(self, stakes: Floats, points: Points) -> Floats:
+        """One answer also tells of the point's neighbours, so those with more at stake go first."""
+        return 1 / (1 + (stakes[self.space.neighbours[points]] > stakes[points, None]).sum(axis=1) / 3)
 
     def _telling(self, points: Points, inlier: Floats, outlier: Floats) -> Floats:
         """Points × slots: the squared Hellinger distance between an inlier's answers and an outlier's."""

@@ -11,7 +11,7 @@ from outsift.core.search.belief import Belief
 from outsift.core.search.memory import DRAW, Memory
 from outsift.core.search.packing import Offer, pack
 from outsift.core.search.planning import Planner
-from outsift.core.search.space import NONE
+from outsift.core.search.space import NONE, Mask, Points
 from outsift.core.step import Ending, Evidence, MethodSettings, Missed, Question
 
 SMALLEST_ROUND = 4
@@ -29,8 +29,8 @@ class Round:
         self.space, self.known = space, known = belief.space, belief.known
         self.flagged = int(space.counts[belief.flagged].sum())
         self._found = float((belief.chance * space.counts)[belief.flagged].sum())
-        self._left_alone = np.zeros(len(space), bool)
-        self._left_alone[[*known.overruled, *space.point[memory.pins["row"]].tolist()]] = True
+        self._left_alone = known.marked.copy()
+        self._left_alone[space.point[memory.pins["row"]]] = True
         if belief.scan:
             self._left_alone |= belief.scan.settled
         self._unconfirmed = ~belief.flagged & ~belief.confirmed & space.comparable
@@ -38,7 +38,7 @@ class Round:
             self._unconfirmed &= ~belief.scan.settled
         self.left = math.inf if settings.budget is None else max(0, settings.budget - len(evidence.tallies))
 
-        draws = memory.draws[known.asked[space.point[memory.draws["row"]]]]
+        draws = memory.draws[(known.asked | known.marked)[space.point[memory.draws["row"]]]]
         hits = int((~belief.confirmed & ~known.awaited)[space.point[draws["row"]]].sum())
         found_since = np.maximum(self._found - draws["flagged"], 0)
         self.audit = Audit(draws["population"], found_since, hits, int(space.counts[self._unconfirmed].sum()))
@@ -54,7 +54,24 @@ class Round:
         return self._questions(int(np.clip(self.left - self._kept_for_audit(), 0, size)))
 
     def draw(self) -> list[Question]:
-        """Add to the audit sample, if the bound is still too wide."""
+        """Questions on more of the audit sample, if the bound is still too wide."""
+        return self._questions(0) if self._draw() else []
+
+    def to_mark(self) -> list[int]:
+        """For an admin who works alone. A mark is priced as one box of a question."""
+        space, k = self.space, self.settings.k
+        if self.obstacle():
+            return []
+        if waiting := [row for row in self.memory.to_mark if not self.known.marked[space.point[row]]]:
+            return waiting
+        size = max(k * SMALLEST_ROUND, int(parameters.GROWTH * self.known.marked.sum()))
+        points = self._planner.to_mark(self._owed(), size, self._price() / k)
+        if not len(points) and self._draw():
+            points = self._planner.to_mark(self._owed(), 0, 0)
+        self._note_guesses(points)
+        return space.rows[points].tolist()
+
+    def _draw(self) -> bool:
         memory, space, k = self.memory, self.space, self.settings.k
         rows = np.setdiff1d(np.flatnonzero(self._unconfirmed[space.point]), memory.draws["row"])
         # Drawing in stages lets what turns up teach the model. Under a budget, second looks need room too.
@@ -64,7 +81,7 @@ class Round:
         draws["row"], draws["flagged"] = rng.choice(rows, len(draws), replace=False), self._found
         draws["population"] = len(rows) - np.arange(len(draws))
         memory.draws = np.r_[memory.draws, draws]
-        return self._questions(0) if len(draws) else []
+        return bool(len(draws))
 
     def obstacle(self) -> Ending | None:
         """Why nothing may be asked, whatever it would be worth."""
@@ -122,16 +139,23 @@ class Round:
         price *= parameters.VERIFYING if self.belief.scan else 1
         return float(price * self.settings.k / 5 * 1.5**self.memory.sittings / 3**self.evidence.extensions)
 
-    def _questions(self, size: int) -> list[Question]:
-        belief, space = self.belief, self.space
-        drawn = np.zeros(len(space), bool)
-        drawn[space.point[self.memory.draws["row"]]] = True
-        drawn &= self._unconfirmed
-        owed = drawn.copy()
+    def _drawn(self) -> Mask:
+        """The points of the audit sample that are not yet confirmed."""
+        drawn = np.zeros(len(self.space), bool)
+        drawn[self.space.point[self.memory.draws["row"]]] = True
+        return drawn & self._unconfirmed
+
+    def _owed(self) -> Mask:
+        """The points that people must see, whatever that is worth."""
+        belief, owed = self.belief, self._drawn()
         if self.settings.check_every_outlier:
             owed |= belief.flagged & ~belief.checked
         if belief.scan:
             owed |= belief.scan.suspect & ~belief.checked
+        return owed
+
+    def _questions(self, size: int) -> list[Question]:
+        drawn, owed = self._drawn(), self._owed()
         price = self._price()
 
         def is_owed(offer: Offer) -> bool:
@@ -148,11 +172,11 @@ class Round:
             best = [offer for offer in worth if offer.value > price]
             chosen += best if chosen or 2 * len(best) >= size else worth
         chosen = chosen[: int(min(self.left, len(chosen)))]
-        self._note_guesses(chosen)
+        subjects = dict.fromkeys(box.subject for offer in chosen for box in offer.boxes)
+        self._note_guesses(np.array(list(subjects), np.intp))
         return list(map(self._question, chosen))
 
-    def _note_guesses(self, offers: list[Offer]) -> None:
-        points = np.array(list(dict.fromkeys(box.subject for offer in offers for box in offer.boxes)), np.intp)
+    def _note_guesses(self, points: Points) -> None:
         points = points[~self.known.asked[points] & (self.known.kind[points] == NONE)]
         self.memory.guessed = np.r_[self.memory.guessed, self.space.rows[points]].astype(np.int32)
         self.memory.guesses = np.r_[self.memory.guesses, self.belief.signals(points).ravel()]

@@ -43,13 +43,17 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
     round = Round(belief, settings, memory, evidence)
     # Some of the questions withdrawn may be held and stay, so the next round is left to a step that knows which.
     withdraw = [tally.id for tally in evidence.tallies if flipped and not tally.answers]
-    ask = [] if withdraw or memory.ending else _plan(round, belief, memory, evidence)
+    idle = bool(withdraw or memory.ending)
+    ask = [] if idle or settings.alone else _plan(round, belief, memory, evidence)
+    memory.to_mark = round.to_mark() if settings.alone and not idle else []
 
     kinds, verdicts = report.report(belief, memory, evidence)
     if withdraw:
         progress, deed = Progress.CONTINUE, f"Withdrew {_count(len(withdraw), 'question')} after a kind was flipped"
     elif ask:
         progress, deed = Progress.WAIT, f"Asked {_count(len(ask), 'question')}"
+    elif memory.to_mark:
+        progress, deed = Progress.WAIT, f"{_count(len(memory.to_mark), 'row')} for the admin to mark"
     elif awaited or any(kind.pending for kind in kinds):
         progress, deed = Progress.WAIT, "Nothing to ask until the remaining votes and decisions are in"
     else:
@@ -68,6 +72,7 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
         report.advice(belief),
         round.missed(priced=finished) if finished or len(round.audit.population) else None,
         Ending(memory.ending) if memory.ending else None,
+        memory.to_mark,
     )
 
 

@@ -9,6 +9,7 @@ from outsift.core.search.learners import KernelRidge
 from outsift.core.search.likelihood import Likelihood
 from outsift.core.search.space import NONE, Mask, Points, batches, codes, split_by
 
+_KEPT_CELLS = 2**20
 _KERNEL_CELLS = 8e7
 _KERNEL_POINTS = (300, 3000)
 """The kernel learners take as many of a scope's seen points as a step has time for, within this range."""
@@ -69,9 +70,11 @@ class _Scope:
         self._members = (slot[:, None] == np.arange(self.kinds)).astype(np.float32)
         self._totals = [terms[self.taught].T @ self._members for terms in self._space.tfidf]
         self._sorter = np.argsort(self.taught)
-        self._between = self._space.distances(self.taught, self.taught)
-        self._ridge = KernelRidge(self._between, self._space.diameter)
-        np.fill_diagonal(self._between, np.inf)
+        # Several passes ask about the same points, so what is costly is done once: for all of them, if they are few.
+        points = self._space.scopes[scope]
+        self._kept = points if len(points) * len(self.taught) <= _KEPT_CELLS else np.sort(self.taught)
+        self._compared = self._compare(self._kept)
+        self._ridge = KernelRidge(self._compared[0][np.searchsorted(self._kept, self.taught)], self._space.diameter)
         self.teach(*np.zeros((2, len(self._space)), bool))
 
     def teach(self, outlier: Mask, inlier: Mask) -> None:
@@ -80,22 +83,15 @@ class _Scope:
         self._ridge.fit(np.column_stack([self._members, self._kindless, self._outlier]))
 
     def signals(self, points: Points, in_order: bool) -> Signals:
-        space = self._space
-        place = self._sorter[np.searchsorted(self.taught, points, sorter=self._sorter).clip(max=len(self.taught) - 1)]
-        own = self.taught[place] == points
-        if own.all():
-            distances, scores = self._between[place], self._ridge.left_out[place]
-        else:
-            distances = space.distances(points, self.taught)
-            scores = self._ridge.predict(distances)
-            distances[own, place[own]], scores[own] = np.inf, self._ridge.left_out[place[own]]
-        itself = self._members[place] * own[:, None]
-        sizes = self._members.sum(axis=0) - itself
-        overlaps = []
-        for terms, totals in zip(space.tfidf, self._totals, strict=True):
-            has = terms[points]
-            shared = has @ totals - itself * has.power(2).sum(axis=1)[:, None]
-            overlaps.append(np.sqrt(abs(shared) / np.maximum(sizes, 1)))
+        space, kept = self._space, np.searchsorted(self._kept, points).clip(max=len(self._kept) - 1)
+        at_hand = (self._kept[kept] == points).all()
+        distances, shared = (part[kept] for part in self._compared) if at_hand else self._compare(points)
+        place, own = self._places(points)
+        scores = self._ridge.left_out[place]
+        scores[~own] = self._ridge.predict(distances[~own])
+        distances[own, place[own]] = np.inf
+        sizes = self._members.sum(axis=0) - self._members[place] * own[:, None]
+        overlaps = np.sqrt(abs(shared) / np.maximum(sizes, 1)[..., None])
         if in_order:
             earlier = self._when < self._when[place, None]
             distances, sizes = np.where(earlier, distances, np.inf), earlier @ self._members
@@ -103,7 +99,7 @@ class _Scope:
         far = 2 * space.diameter
         nearest = np.minimum.reduceat(distances[:, : self._starts[-1]], self._starts[:-1], axis=1).clip(max=far)
         share = np.log((sizes + 1) / (sizes.sum(axis=1, keepdims=True) + 1))
-        kinds = [-space.remoteness(nearest, space.spacing[points, None]), scores[:, :-2], share, *overlaps]
+        kinds = [-space.remoteness(nearest, space.spacing[points, None]), scores[:, :-2], share, overlaps]
 
         belongs = self._likelihood.belongs(points)[:, : self.kinds]
         kindless = distances[:, self._kindless].min(axis=1, initial=far)
@@ -112,4 +108,19 @@ class _Scope:
         outlier = space.remoteness(distances[:, self._outlier].min(axis=1, initial=far), space.usual_spacing)
         fit = scores[:, :-2].max(axis=1, where=belongs, initial=0) + scores[:, -2]
         outliers = [scores[:, -1], 0.5 - fit, inlier, (inlier - outlier).clip(-1, 1) * self._outlier.any()]
-        return Signals(np.stack(kinds, axis=2), sizes, np.column_stack(outliers))
+        return Signals(np.dstack(kinds), sizes, np.column_stack(outliers))
+
+    def _places(self, points: Points) -> tuple[Points, Mask]:
+        """Each point's place among the taught, and whether it has one."""
+        place = self._sorter[np.searchsorted(self.taught, points, sorter=self._sorter).clip(max=len(self.taught) - 1)]
+        return place, self.taught[place] == points
+
+    def _compare(self, points: Points) -> tuple[Matrix, Matrix]:
+        """The distances to the taught; and points × kinds × texts, the terms shared with the kind's other members."""
+        place, own = self._places(points)
+        itself = self._members[place] * own[:, None]
+        shared = np.empty((len(points), self.kinds, len(self._totals)), np.float32)
+        for text, (terms, totals) in enumerate(zip(self._space.tfidf, self._totals, strict=True)):
+            has = terms[points]
+            shared[..., text] = has @ totals - itself * has.power(2).sum(axis=1)[:, None]
+        return self._space.distances(points, self.taught), shared

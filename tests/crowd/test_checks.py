@@ -34,3 +34,15 @@ def test_checks_recur_at_places_that_differ_between_workers():
     patterns = {places(seed) for seed in "abcde"}
     assert len(patterns) == 5
     assert all(pattern[:4] == (0, 1, 2, 3) and len(pattern) == 14 for pattern in patterns)
+
+
+def test_a_worker_fails_only_when_clearly_under_the_pass_mark():
+    def turns(*ticks):
+        return [Turn(question_id=None, known_same=[1, 2], known_different=[3, 4], same=same) for same in ticks]
+
+    unlucky = turns([1], [1, 3], [2], [1, 2, 4])
+    assert checks.accuracy(unlucky) == 11 / 16
+    assert not checks.fails(unlucky, 70)
+    assert checks.fails(unlucky * 5, 75)
+    assert checks.fails(turns([], [], [], []), 70)
+    assert checks.fails(turns(*[[1, 2, 3, 4]] * 4), 70)

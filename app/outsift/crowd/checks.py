@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import sqrt
 from random import Random
-from statistics import fmean
+from statistics import fmean, pvariance
 
 from sqlalchemy import select
 
@@ -85,10 +86,20 @@ def marked(turns: Sequence[Turn]) -> list[Turn]:
 
 def accuracy(turns: Sequence[Turn]) -> float | None:
     """Balanced accuracy, so that ticking nothing, everything or at random all come to about a half."""
-    ticked = [row in (turn.same or ()) for turn in marked(turns) for row in turn.known_same]
-    left = [row not in (turn.same or ()) for turn in marked(turns) for row in turn.known_different]
-    return fmean(fmean(right) for right in (ticked, left) if right) if ticked else None
+    return fmean(map(fmean, sides)) if (sides := _right(turns)) else None
 
 
 def fails(turns: Sequence[Turn], pass_mark: int) -> bool:
-    return len(marked(turns)) >= QUALIFYING and round(100 * (accuracy(turns) or 0)) < pass_mark
+    """A few checks say little and a worker's pay is at stake, so they get the benefit of one standard error."""
+    if len(marked(turns)) < QUALIFYING:
+        return False
+    sides = _right(turns)
+    error = sqrt(sum(pvariance(side) / len(side) for side in sides)) / len(sides)
+    return round(100 * (fmean(map(fmean, sides)) + error)) < pass_mark
+
+
+def _right(turns: Sequence[Turn]) -> list[list[bool]]:
+    """Whether each known match was ticked and, if there were any, whether each known non-match was left blank."""
+    ticked = [row in (turn.same or ()) for turn in marked(turns) for row in turn.known_same]
+    left = [row not in (turn.same or ()) for turn in marked(turns) for row in turn.known_different]
+    return [side for side in (ticked, left) if side]

@@ -49,13 +49,41 @@ def test_one_row_that_matches_two_large_kinds_does_not_merge_them():
     assert sorted(np.unique(labels, return_counts=True)[1]) == [39, 41]
 
 
-def test_left_out_scores_are_those_of_refitting():
+def star(middle, rows):
+    return [(middle, row, 5.0) for row in rows]
+
+
+def clustered(*pairs):
+    table = np.array(pairs)
+    return cluster(100, table[:, :2].astype(int), table[:, 2])
+
+
+def test_a_row_whose_first_match_was_false_does_not_take_its_later_matches_there():
+    labels = clustered(*star(0, range(3, 20)), *star(1, range(20, 60)), (0, 2, 3), (1, 2, 5), *star(2, range(60, 100)))
+    assert labels[2] == labels[99] == labels[1] != labels[0]
+
+
+def test_kinds_that_were_joined_while_small_stay_joined_as_they_grow():
+    labels = clustered(*star(0, (2, 3)), *star(1, (4, 5)), (0, 1, 5), *star(0, range(6, 50)), *star(1, range(50, 100)))
+    assert len(set(labels)) == 1
+
+
+def test_kinds_that_were_joined_by_mistake_are_parted_by_later_refusals():
+    refusals = [(0, row, -4.0) for row in range(50, 60)]
+    labels = clustered((0, 1, 5), *star(0, range(2, 50)), *star(1, range(50, 100)), *refusals)
+    assert labels[0] == labels[49] != labels[1] == labels[50] == labels[99]
+
+
+def test_left_out_scores_and_those_in_order_are_those_of_refitting():
     rng = np.random.default_rng(0)
-    points, targets = rng.normal(size=(30, 3)), rng.normal(size=(30, 2))
-    ridge = KernelRidge(pairwise_distances(points), 2.0)
+    points, targets, when = rng.normal(size=(30, 3)), rng.normal(size=(30, 2)), rng.permutation(30)
+    ridge = KernelRidge(pairwise_distances(points).astype(np.float32), 2.0, when)
     ridge.fit(targets)
     peer = Peer(parameters.RIDGE, kernel="rbf", gamma=0.5)
     assert ridge.left_out == pytest.approx(cross_val_predict(peer, points, targets, cv=LeaveOneOut()), abs=1e-4)
+    for point in np.flatnonzero(when > 0):
+        peer.fit(points[when < when[point]], targets[when < when[point]])
+        assert ridge.in_order[point] == pytest.approx(peer.predict(points[[point]])[0], abs=1e-4)
 
 
 @settings(derandomize=True, deadline=None)

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from outsift.core.features.projection import Matrix
 from outsift.core.search import parameters
@@ -13,7 +13,7 @@ from outsift.core.search.kinds import Knowledge
 from outsift.core.search.likelihood import Likelihood
 from outsift.core.search.looks import Looks
 from outsift.core.search.memory import Memory
-from outsift.core.search.outlier_prior import OutlierPrior
+from outsift.core.search.outlier_prior import USUAL_SHARE, OutlierPrior
 from outsift.core.search.space import NONE, Floats, Mask, Points, batches
 from outsift.core.search.suspicion import Suspicion
 
@@ -31,6 +31,9 @@ class Belief:
         # Each prior is fitted on votes that the other helps to read, so they take turns.
         self.prior: Floats = np.zeros(len(space))
         """The log-odds of being an outlier, by looks alone."""
+        # To begin with, a point is in doubt unless only foreign kinds have refused it, as they refuse most points.
+        refused = ((likelihood.votes(seen) < 0) & likelihood.belongs(seen)).any(axis=1)
+        self.prior[seen] = np.where(refused | (known.kind[seen] != NONE), 0, logit(USUAL_SHARE))
         kinds.fit(self.prior)
         said = known.word.copy()
         said[seen] += kinds.shares(seen, looks.signals(seen)).log_ratio
@@ -38,11 +41,13 @@ class Belief:
         presumed = np.array([*(not (kind.decided or kind.belongs) for kind in known.kinds), False])
         said[presumed[known.kind] & (known.word == 0)] = 0
         # Nor must a group whose typical rows the admin has refused: in the other groups, typical rows belong.
-        refused = [kind.groups[0] for kind in known.kinds if space.grouped and not (kind.founded or kind.belongs)]
-        said[np.isin(space.group, refused)] = 0
+        turned = [kind.groups[0] for kind in known.kinds if space.grouped and not (kind.founded or kind.belongs)]
+        said[np.isin(space.group, turned)] = 0
         self._outliers = outliers = OutlierPrior(known, looks, suspicion, said, memory, seed)
         signals = looks.signals(seen)
-        self.prior[seen] = outliers.odds(seen, signals)
+        # Looks are never surer than so few judged points can bear out, or they would outweigh any votes.
+        surest = np.log(len(seen) + parameters.PRESUMED)
+        self.prior[seen] = outliers.odds(seen, signals).clip(-surest, surest)
         kinds.fit(self.prior)
 
         self.voted: Floats = np.zeros(len(space))

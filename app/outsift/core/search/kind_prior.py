@@ -44,6 +44,11 @@ class KindPrior:
         founded = sum(kind.founded and kind.belongs for kind in known.kinds)
         self._scepticism = parameters.SCEPTICISM / (1 + founded / parameters.FIRST_CARDS)
 
+        # Where the admin has approved many new kinds, any inlier may be of the next one, whatever it looks like.
+        inliers = sum(len(kind.members) for kind in known.kinds if kind.belongs)
+        self._most = np.log((inliers + parameters.RECORD) / founded) if founded else np.inf
+        """The most that refusals can say, in log-odds."""
+
         placed = known.kind[neighbours] != NONE
         point, other = np.vstack([known.pairs, known.pairs[:, ::-1]])[np.tile(known.log_ratio < 0, 2)].T
         np.logical_or.at(placed, point, neighbours[point] == other[:, None])
@@ -63,8 +68,6 @@ class KindPrior:
         distinct = np.array([kind.founded for kind in known.kinds], bool)[:, None]
         pooled = likelihood.kind_votes - parameters.SCEPTICISM * distinct
         self._votes[self._founder, :-2] = pooled[kind[self._founder]]
-        # A lone point among placed ones is no evidence of a new kind that belongs, or it would explain itself away.
-        self._votes[kind == NONE, -2] = -CERTAIN / 2 * self._placed[points[kind == NONE]]
 
     def fit(self, prior: Floats) -> None:
         """`prior` has each point's log-odds of being an outlier, by its looks."""
@@ -89,17 +92,9 @@ class KindPrior:
         votes = np.pad(self._likelihood.votes(points), ((0, 0), (0, 2)))
         shares, total = softmax(logits + votes)
         shares[..., -2] += shares[..., -1]
-        before, all_kinds = softmax(logits)
-        evidence = total - all_kinds
-        # Where looks point to no kind, the softmax is flat and no number of refusals would count. But kinds are tried
-        # likeliest first, and few inliers are refused by many.
-        refusals = ((votes < 0) & (masks[0] == 0)).sum(axis=1) * (self._likelihood.known.kind[points] == NONE)
-        untried = (before[0] * (votes >= 0)).max(axis=1)
-        least = np.minimum(
-            parameters.REFUSALS * np.log(refusals.clip(1)) * self._placed[points], -np.log(untried + 1e-9)
-        )
-        log_ratio = np.maximum(evidence[1] - evidence[0], np.where(refusals > 1, least, -np.inf))
-        return Shares(shares[0, :, :-1], shares[1, :, :-1], log_ratio)
+        inlier, outlier = total - softmax(logits)[1]
+        most = np.where(self._likelihood.known.kind[points] == NONE, self._most, np.inf)
+        return Shares(shares[0, :, :-1], shares[1, :, :-1], np.minimum(outlier - inlier, most))
 
     def likeness(self) -> Floats:
         """Kinds × slots: the chance that the two are one kind."""
@@ -111,7 +106,7 @@ class KindPrior:
         mask = np.where(belongs[:, None], masks[0], masks[1])
         unsure = ~(reviewed[:-1, None] & reviewed[likelihood.kinds_for(anchors)])
         mask[:, :-2][unsure] = masks.max(axis=0)[:, :-2][unsure]
-        mask[:, -2:] -= 2 * parameters.SCEPTICISM  # a box is cheap beside the decisions that a second of a kind takes
+        mask[:, -2:] -= 2 * self._scepticism  # a box is cheap beside the decisions that a second of a kind takes
         mask[np.arange(len(kinds)), likelihood.slot[:-1]] = -np.inf
         return softmax(design @ self.weights + mask + np.pad(likelihood.kind_votes, ((0, 0), (0, 2))))[0][:, :-2]
 

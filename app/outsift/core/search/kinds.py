@@ -122,6 +122,10 @@ class Knowledge:
         when = {card: place for place, card in enumerate(self.decisions)}
         kinds = []
         for label, cards in held.items():
+            pending = any(self.cards[id].shown and id not in when for id in cards)
+            if self.space.across_groups and min(cards) < seeds:
+                # A later card may show misfiled documents, which say nothing of the folder that they match.
+                cards = {id: confirmed for id, confirmed in cards.items() if id < seeds}
             # One card that happens to be mixed must not turn a kind, so the majority speaks. A flip overrides it.
             lead = sum(
                 (2 if confirmed else 1) * (1 if self.belongs(id) else -1)
@@ -147,7 +151,6 @@ class Knowledge:
                 if confirmed and id in when
             )
             reviews = 2 if card in flips else max(reviews, 0)
-            pending = any(self.cards[id].shown and id not in when for id in cards)
             groups = [self._group_of(id) for id in (card, *cards)]
             kinds.append(
                 KnownKind(points, card, self.belongs(card), card in when, reviews, pending, min(cards) >= seeds, groups)

@@ -1,10 +1,13 @@
 """Stock learners. A point that was taught is scored as if it had not been, so that its votes can test the score."""
 
+from itertools import cycle, islice
+
 import numpy as np
-from scipy.linalg import inv
+from scipy.linalg import cholesky
+from scipy.linalg.lapack import strtri
 from scipy.sparse import csr_array
 from sklearn import config_context
-from sklearn.tree import ExtraTreeRegressor
+from sklearn.tree import DecisionTreeRegressor
 
 from outsift.core.features.projection import Matrix
 from outsift.core.search import parameters
@@ -14,16 +17,21 @@ _FOLDS = 5
 
 
 def forest(columns: Matrix, taught: Points, outlier: Mask, seed: int) -> Floats:
-    """For every point, the share of extremely randomised trees that call it an outlier (Geurts et al. 2006)."""
+    """For every point, the share of trees that call it an outlier.
+
+    Half of them split at random, which gives smooth boundaries (Geurts et al. 2006), and half where it is best, which
+    finds a sharp rule such as a distance of 0.
+    """
     votes = np.zeros(len(columns), np.float32)
     if len(set(outlier.tolist())) < 2:
         return votes
     rounds = max(1, parameters.TREES // _FOLDS)
     state = np.random.RandomState(seed % 2**32)
     with config_context(skip_parameter_validation=True):
-        for fold in (state.permutation(len(taught)) % _FOLDS for _ in range(rounds)):
+        for splitter in islice(cycle(("random", "best")), rounds):
+            fold = state.permutation(len(taught)) % _FOLDS
             for left_out in fold == np.arange(_FOLDS)[:, None]:
-                tree = ExtraTreeRegressor(max_features=0.5, random_state=state)
+                tree = DecisionTreeRegressor(splitter=splitter, max_features=0.5, random_state=state)
                 tree.fit(columns[taught[~left_out]], outlier[~left_out].astype(float), check_input=False)
                 vote = tree.predict(columns, check_input=False)
                 vote[taught] *= _FOLDS * left_out
@@ -44,15 +52,21 @@ class KernelRidge:
     There is no intercept, so a point unlike all that were taught scores near 0 on every target.
     """
 
-    def __init__(self, distances: Matrix, diameter: float) -> None:
-        self._scale = np.float32(-2 / diameter**2)
-        kernel = self._kernel(distances)
+    def __init__(self, distances: Matrix, diameter: float, when: Points) -> None:
+        """`when` orders the points in time."""
+        self._scale, order = np.float32(-2 / diameter**2), np.argsort(when)
+        kernel = self._kernel(distances[np.ix_(order, order)])
         np.fill_diagonal(kernel, 1 + parameters.RIDGE)
-        self._inverse = inv(kernel, assume_a="pos", overwrite_a=True, check_finite=False)
+        root = strtri(cholesky(kernel, lower=True, overwrite_a=True, check_finite=False), lower=1)[0]
+        back = np.argsort(order)
+        self._root = root[np.ix_(back, back)]
 
     def fit(self, targets: Matrix) -> None:
-        self._duals = self._inverse @ targets
-        self.left_out = targets - self._duals / self._inverse.diagonal()[:, None]
+        surprises = self._root @ targets
+        self._duals = self._root.T @ surprises
+        self.left_out = targets - self._duals / np.square(self._root).sum(axis=0)[:, None]
+        self.in_order = targets - surprises / self._root.diagonal()[:, None]
+        """As scored by the points before it."""
 
     def predict(self, distances: Matrix) -> Matrix:
         return self._kernel(distances) @ self._duals

@@ -74,7 +74,9 @@ class _Scope:
         points = self._space.scopes[scope]
         self._kept = points if len(points) * len(self.taught) <= _KEPT_CELLS else np.sort(self.taught)
         self._compared = self._compare(self._kept)
-        self._ridge = KernelRidge(self._compared[0][np.searchsorted(self._kept, self.taught)], self._space.diameter)
+        self._ridge = KernelRidge(
+            self._compared[0][np.searchsorted(self._kept, self.taught)], self._space.diameter, self._when
+        )
         self.teach(*np.zeros((2, len(self._space)), bool))
 
     def teach(self, outlier: Mask, inlier: Mask) -> None:
@@ -87,7 +89,7 @@ class _Scope:
         at_hand = (self._kept[kept] == points).all()
         distances, shared = (part[kept] for part in self._compared) if at_hand else self._compare(points)
         place, own = self._places(points)
-        scores = self._ridge.left_out[place]
+        scores = (self._ridge.in_order if in_order else self._ridge.left_out)[place]
         scores[~own] = self._ridge.predict(distances[~own])
         distances[own, place[own]] = np.inf
         sizes = self._members.sum(axis=0) - self._members[place] * own[:, None]

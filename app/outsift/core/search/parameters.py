@@ -15,8 +15,6 @@ REPEAT = 0.15
 """The correlation between boxes that set one row against one kind, as errors belong partly to the row."""
 CARD = 1.5
 """The log-odds that a card adds to each of its rows. It is less than one vote, as a card may be mixed."""
-REFUSALS = 1.7
-"""The share of inliers that the n likeliest kinds all refuse is at most n to the minus this power."""
 HASTE = 0.2
 """How often the admin's first word on a kind is a wrong one that a second look would mend."""
 
@@ -24,7 +22,7 @@ HASTE = 0.2
 
 NEIGHBOURS = 10
 """A row's neighbourhood: small enough to lie within one kind, and large enough to give a density."""
-TREES = 40
+TREES = 60
 """Enough that a row's share of the trees' votes is steady."""
 RIDGE = 0.1
 """The kernel learner's allowance for noise, beside a kernel of 1."""
@@ -41,18 +39,18 @@ SPREAD = 1.0
 
 PRICE = 0.16
 """The wrong verdicts that a question must be expected to mend, with 100 rows flagged and F1 within 0.05 of perfect."""
-VERIFYING = 5.0
-"""Its multiple in a scan's verification, where a question about many folders holds few boxes that matter."""
-ADMIN_PRICE = 0.25
-"""The same for a decision of the admin's, while they have made few."""
-PATIENCE = 120
-"""Past this many decisions, that price rises steeply."""
+VERIFYING = 10.0
+"""Its multiple in a scan's verification, however many are flagged. There, confirming a finding counts as mending."""
+ADMIN_PRICE = 1.5
+"""Its multiple for a decision of the admin's, while they have made few."""
+PATIENCE = 200
+"""No admin would sit through more decisions. Their price rises without limit on the way."""
 UNEXPLORED = 0.02
 """The chance that a region that nobody has seen is foreign, whatever the learners make of it."""
 COHESION = 0.25
 """The share of a region that goes the way of its densest row."""
-CROWD = 0.02
-"""The doubt that remains about flagged rows that look alike, until the admin has seen them."""
+CROWD = 0.05
+"""The chance that flagged rows that look alike are a kind that belongs, until the admin's decisions say more."""
 SCEPTICISM = 2.0
 """Planning lowers the log-odds of a new kind by this much: trying a known kind is cheaper than founding one."""
 REACH = 4.0

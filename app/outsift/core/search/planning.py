@@ -13,10 +13,12 @@ from outsift.core.search import parameters
 from outsift.core.search.belief import Belief
 from outsift.core.search.packing import Box
 from outsift.core.search.space import NONE, Floats, Mask, Points
-from outsift.core.search.stakes import stakes_of, unfinished
+from outsift.core.search.stakes import crowd_doubt, stakes_of, unfinished, untested
 
 _FIRST = 10.0
-"""The urgency of finishing what has been begun: until then, its votes teach little."""
+"""The urgency of what must be asked anyway."""
+_BEGUN = 2.0
+"""That of a point that has been refused but not settled: until then, its votes teach little."""
 _NEGLIGIBLE = 0.005
 _ANCHORS = 9
 
@@ -35,22 +37,26 @@ class Planner:
         # A match that still lacks votes needs only those. A refusal can be followed up meanwhile.
         self._free[votes.pairs[votes.awaited & (known.weights.log_ratio > 0)]] = False
         self._lone = known.asked & (known.kind == NONE)
-        self._stakes = stakes_of(belief, self._free)
+        self.stakes = stakes_of(belief, self._free)
+
+    def postpone(self, points: Points) -> None:
+        """The admin is being asked about these, and the answer will bear on their neighbours too."""
+        self._free[points] = self._free[self.space.neighbours[points]] = False
 
     def boxes(self, owed: Mask, drawn: Mask, questions: int) -> Iterator[Box]:
         """Enough for so many questions, and for the `owed` points, which people must see, as the `drawn`."""
         belief, known = self.belief, self.known
-        stakes = np.maximum(self._stakes, owed) * self._free
+        stakes = np.maximum(self.stakes, owed) * self._free
         unseen = np.argsort(-stakes * ~known.asked)[: 10 * self.k * questions]
         points = np.union1d(unseen, np.flatnonzero(owed | self._lone | (known.asked & (stakes > _NEGLIGIBLE))))
         points = points[stakes[points] > 0]
-        urgency = np.where((owed | unfinished(belief))[points], _FIRST, self._spread(stakes, points))
+        urgency = np.select([owed[points], unfinished(belief)[points]], [_FIRST, _BEGUN], self._spread(stakes, points))
 
         inlier, outlier = (side[:, :-1] for side in belief.shares(points)[:2])
         chance = belief.chance[points, None]
         matching = (1 - chance) * inlier + chance * outlier
-        # Only a match confirms a row of the audit sample.
-        worth = np.where(drawn[points, None], matching, self._telling(points, inlier, outlier))
+        # Only a match confirms a row of the audit sample, or of a card.
+        worth = np.where((drawn | untested(belief))[points, None], matching, self._telling(points, inlier, outlier))
         yield from self._against_kinds(points, stakes[points], worth, urgency)
         if not belief.scan:
             yield from self._against_unplaced(points, stakes[points], matching, urgency)
@@ -58,8 +64,8 @@ class Planner:
 
     def to_mark(self, owed: Mask, size: int, price: float) -> Points:
         """The `owed` points, and up to so many others whose mark is worth its price, the most suspect first."""
-        worth = np.flatnonzero(self._free & (self._stakes > price))
-        best = worth[np.argsort(-self._stakes[worth] * self._spread(self._stakes, worth), kind="stable")[:size]]
+        worth = np.flatnonzero(self._free & (self.stakes > price))
+        best = worth[np.argsort(-self.stakes[worth] * self._spread(self.stakes, worth), kind="stable")[:size]]
         points = np.union1d(best, np.flatnonzero(owed & self._free))
         return points[np.argsort(-self.belief.chance[points], kind="stable")]
 
@@ -74,6 +80,9 @@ class Planner:
         telling = 1 - np.sqrt(one * other) - np.sqrt((1 - one) * (1 - other))
         if self.belief.scan:  # Finding its folder settles a document at once.
             return np.maximum(outlier, telling / 2)
+        # A point that may be of a new kind goes to the admin, for k boxes more, once its likeliest has refused it.
+        likeliest = inlier == inlier.max(axis=1, keepdims=True)
+        telling += likeliest * (self.belief.unrefutable * ~self.known.asked)[points, None] / (self.k + 1)
         # A match with a kind that belongs clears a refused point at once.
         return np.maximum(telling, inlier * (self._lone & self.belief.flagged)[points, None])
 
@@ -94,9 +103,7 @@ class Planner:
         unplaced = belief.novel * (known.kind == NONE) * self._free
         # Points that were refused by mistake would found a second of the same kind.
         unplaced[points] *= np.exp(-(matching * tried).sum(axis=1) / parameters.ERROR)
-        founded = [kind.belongs for kind in known.kinds if kind.founded and kind.decided]
-        wrongly = parameters.CROWD * 2 * (sum(founded) + 1) / (len(founded) + 2)
-        settled = np.maximum(belief.doubt * np.sqrt(belief.unrefutable), wrongly * belief.flagged) * space.counts
+        settled = np.maximum(belief.doubt * np.sqrt(belief.unrefutable), crowd_doubt(belief)) * space.counts
         success, refused = self._founding_rate(), np.flatnonzero(self._lone & (unplaced > parameters.LINK))
 
         for place in np.flatnonzero(unplaced[points] > np.where(known.asked[points], parameters.LINK, 0.5)):

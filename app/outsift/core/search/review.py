@@ -1,14 +1,17 @@
 """Cards: the first ones, made from looks; one for each cluster that annotators find; and those that go to the admin."""
 
+from collections.abc import Iterable
+from itertools import islice
+
 import numpy as np
-from scipy.special import expit
 
 from outsift.core.features.neighbours import cluster, nearest
 from outsift.core.search import parameters
 from outsift.core.search.belief import Belief
+from outsift.core.search.founders import founders
 from outsift.core.search.kinds import Knowledge
 from outsift.core.search.memory import Card, Memory
-from outsift.core.search.space import Space, split_by
+from outsift.core.search.space import Floats, Space, split_by
 from outsift.core.search.suspicion import Suspicion
 
 EXAMPLES = 3
@@ -45,7 +48,7 @@ def found_cards(known: Knowledge, memory: Memory) -> list[Card]:
     ]
 
 
-def cards_for_admin(belief: Belief, *, last_call: bool) -> list[Card]:
+def cards_for_admin(belief: Belief, price: float, *, last_call: bool) -> list[Card]:
     """The kinds whose standing is worth a decision.
 
     A kind first waits for the questions that may merge it with another. Second looks, and most rows that annotators
@@ -66,32 +69,29 @@ def cards_for_admin(belief: Belief, *, last_call: bool) -> list[Card]:
         if due and not (main or kind.pending) and len(matched) + last_call >= EXAMPLES <= len(kind.members):
             best = dict.fromkeys([*sorted(matched, key=on_cards.__contains__), *space.rows[kind.members].tolist()])
             offers.append((size * _doubt(belief, index), Card(list(best)[:EXAMPLES], kind.belongs, True)))
-    cards = _worth_asking(offers, len(shown))
-    if belief.scan or (cards and last_call):
-        return cards
-    # A decision on such a row also teaches what refusals mean, so it is worth more than the row's own doubt.
-    stakes = np.maximum(belief.doubt, np.sqrt(belief.doubt * expit(-belief.voted)) * (belief.voted > 0)) * space.counts
-    offers = [
-        (stakes[points].sum(), Card(space.rows[points[:EXAMPLES]].tolist(), not belief.flagged[points[0]], True))
-        for points in known.loose_clusters()
-        if on_cards.isdisjoint(space.rows[points].tolist())
-        and (last_call or (belief.likelihood.boxes(points[:1]) > 0).sum() > EXAMPLES)
-    ]
-    rows = _worth_asking(offers, len(shown) + len(cards))
-    if last_call:
-        return rows[: parameters.FIRST_CARDS]
-    # Where such rows pile up, annotators may be splitting finer than the admin, and only the admin can tell.
-    piling = 2 * len(rows) > parameters.FIRST_CARDS and len(shown) < parameters.PATIENCE * 2 / 3
-    pending = any(card.shown and id not in known.decisions for id, card in enumerate(known.cards))
-    return cards + (rows[:EXAMPLES] if piling and not pending else [])
+    return _worth_asking(sorted(offers, reverse=True), len(shown), price)
 
 
-def _worth_asking(offers: list[tuple[float, Card]], decisions: int) -> list[Card]:
-    """Each offer is the wrong verdicts that a decision is expected to mend, and its card."""
+def rows_for_admin(belief: Belief, stakes: Floats, price: float, *, last_call: bool) -> list[Card]:
+    """Single rows. Each decision teaches what refusals mean, so they come a few at a time; more if they belong."""
+    known = belief.known
+    approved = sum(kind.founded and kind.belongs and kind.decided for kind in known.kinds)
+    room = min(2 + approved // 2, parameters.FIRST_CARDS) - sum(kind.pending for kind in known.kinds)
+    offers = (
+        (value, Card([int(known.space.rows[point])], not belief.flagged[point], True))
+        for value, point in islice(founders(belief, stakes, last_call=last_call), 0 if belief.scan else max(room, 0))
+    )
+    shown = sum(card.shown for card in known.cards)
+    # Most decisions are kept for the end, when the rows that annotators cannot place are known.
+    return _worth_asking(offers, shown, price / (1 if last_call else max(1 - shown / parameters.PATIENCE, 0.01) ** 3))
+
+
+def _worth_asking(offers: Iterable[tuple[float, Card]], decisions: int, price: float) -> list[Card]:
+    """Each offer is the wrong verdicts that a decision is expected to mend, and its card; the best first."""
     return [
         card
-        for count, (value, card) in enumerate(sorted(offers, reverse=True), decisions)
-        if value > parameters.ADMIN_PRICE * np.exp(min(count / parameters.PATIENCE, 3) ** 4)
+        for count, (value, card) in enumerate(offers, decisions)
+        if value * (1 - (count / parameters.PATIENCE) ** 4) > parameters.ADMIN_PRICE * price
     ]
 
 

@@ -1,6 +1,8 @@
 """Whether to ask anything now, and what: a round of the search, or more of the audit."""
 
 import math
+from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -11,11 +13,11 @@ from outsift.core.search.belief import Belief
 from outsift.core.search.memory import DRAW, Memory
 from outsift.core.search.packing import Offer, pack
 from outsift.core.search.planning import Planner
-from outsift.core.search.space import NONE, Mask, Points
+from outsift.core.search.space import NONE, Floats, Mask, Points
 from outsift.core.step import Ending, Evidence, MethodSettings, Missed, Question
 
 SMALLEST_ROUND = 4
-FEW_OUTLIERS = 30
+FEW_OUTLIERS = 15
 """With fewer rows flagged than this, a mended verdict is worth no more."""
 USUAL_LOSS = 0.05
 RECALLS = (0.8, 0.9, 0.95, 0.99)
@@ -43,7 +45,7 @@ class Round:
         found_since = np.maximum(self._found - draws["flagged"], 0)
         self.audit = Audit(draws["population"], found_since, hits, int(space.counts[self._unconfirmed].sum()))
         self._estimate = self.audit.estimate(float((belief.chance * space.counts)[self._unconfirmed].sum()))
-        self._planner = Planner(belief, self._left_alone, settings.k, len(evidence.tallies))
+        self.planner = Planner(belief, self._left_alone, settings.k, len(evidence.tallies))
 
     def search(self) -> list[Question]:
         """The best questions that are worth their price, and those about rows that people must see."""
@@ -65,9 +67,9 @@ class Round:
         if waiting := [row for row in self.memory.to_mark if not self.known.marked[space.point[row]]]:
             return waiting
         size = max(k * SMALLEST_ROUND, int(parameters.GROWTH * self.known.marked.sum()))
-        points = self._planner.to_mark(self._owed(), size, self._price() / k)
+        points = self.planner.to_mark(self._owed(), size, self._price() / k)
         if not len(points) and self._draw():
-            points = self._planner.to_mark(self._owed(), 0, 0)
+            points = self.planner.to_mark(self._owed(), 0, 0)
         self._note_guesses(points)
         return space.rows[points].tolist()
 
@@ -76,12 +78,16 @@ class Round:
         rows = np.setdiff1d(np.flatnonzero(self._unconfirmed[space.point]), memory.draws["row"])
         # Drawing in stages lets what turns up teach the model. Under a budget, second looks need room too.
         room = min(len(rows), max(len(memory.draws), 3 / parameters.MARGIN), max(1, 0.8 * k * self.left))
-        draws = np.empty(int(min(room, self.audit.needed(self._wanted()))), DRAW)
+        draws = np.empty(int(min(room, self._needed())), DRAW)
         rng = np.random.default_rng([self.settings.seed, len(memory.draws)])
         draws["row"], draws["flagged"] = rng.choice(rows, len(draws), replace=False), self._found
         draws["population"] = len(rows) - np.arange(len(draws))
         memory.draws = np.r_[memory.draws, draws]
         return bool(len(draws))
+
+    def last_stakes(self) -> Floats:
+        """For the admin's last call. A row of the audit sample that annotators could not place widens the bound."""
+        return np.maximum(self.planner.stakes, self._drawn() / max(self.audit.hits, 1))
 
     def obstacle(self) -> Ending | None:
         """Why nothing may be asked, whatever it would be worth."""
@@ -117,10 +123,12 @@ class Round:
             prices = [(recall, math.ceil(rows / rows_a_question)) for recall, rows in needs if rows]
         return Missed(self._estimate, self.audit.at_most, len(self.audit.population), prices)
 
-    def _wanted(self) -> float:
-        """The bound that the audit aims at."""
-        wanted = self._estimate + parameters.MARGIN * len(self.space.point) / (1 + self.evidence.extensions)
-        return min(wanted, self._bound_for(self.settings.recall)) if self.settings.recall else wanted
+    def _needed(self) -> int:
+        """How many more draws the audit takes. Rows that merely match nothing widen the bound, and not the sample."""
+        margin = parameters.MARGIN * len(self.space.point) / (1 + self.evidence.extensions)
+        flagged = int(self.belief.flagged[self.space.point[self.memory.draws["row"]]].sum())
+        usual = replace(self.audit, hits=min(flagged, self.audit.hits)).needed(self._estimate + margin)
+        return max(usual, self.audit.needed(self._bound_for(self.settings.recall)) if self.settings.recall else 0)
 
     def _bound_for(self, recall: float) -> float:
         return self._found * (1 / recall - 1) if self.flagged else math.ceil(CLEAN * len(self.space.point)) - 1
@@ -131,13 +139,20 @@ class Round:
         usual = 4 / parameters.MARGIN / self.settings.k
         return math.ceil(min(parameters.AUDIT_SHARE * (self.settings.budget - self.memory.resumed_at), usual))
 
-    def _price(self) -> float:
-        """A mended verdict adds less to F1 where more are flagged, and matters more where F1 is expected to be poor."""
+    @cached_property
+    def worth(self) -> float:
+        """The wrong verdicts that a usual question must be expected to mend.
+
+        A mended verdict adds less to F1 where more are flagged, and matters more where F1 is expected to be poor.
+        """
         flagged = max(self.flagged, FEW_OUTLIERS)
-        loss = (self.belief.doubt * self.space.counts)[~self.known.awaited].sum() / (2 * flagged)
-        price = parameters.PRICE * math.sqrt(flagged / 100) / np.clip(loss / USUAL_LOSS, 1, 3)
-        price *= parameters.VERIFYING if self.belief.scan else 1
-        return float(price * self.settings.k / 5 * 1.5**self.memory.sittings / 3**self.evidence.extensions)
+        doubt = (self.belief.doubt * self.space.counts)[~self.known.awaited].sum()
+        loss = doubt / (2 * max(flagged, 2 * FEW_OUTLIERS))
+        scale = parameters.VERIFYING if self.belief.scan else math.sqrt(flagged / 100)
+        return float(parameters.PRICE * scale / np.clip(loss / USUAL_LOSS, 1, 3) / 3**self.evidence.extensions)
+
+    def _price(self) -> float:
+        return float(self.worth * self.settings.k / 5 * 1.5**self.memory.sittings)
 
     def _drawn(self) -> Mask:
         """The points of the audit sample that are not yet confirmed."""
@@ -163,7 +178,7 @@ class Round:
                 owed[box.subject] and box.value > min(price / self.settings.k, 1 - CONFIDENCE) for box in offer.boxes
             )
 
-        boxes = self._planner.boxes(owed, drawn, max(size, SMALLEST_ROUND))
+        boxes = self.planner.boxes(owed, drawn, max(size, SMALLEST_ROUND))
         offers = list(islice(pack(boxes, self.settings.k), 3 * size + int(owed.sum())))
         chosen = list(filter(is_owed, offers))
         worth = [offer for offer in offers if not is_owed(offer) and offer.value > price / 2][:size]

@@ -44,7 +44,7 @@ class Space:
     """It depends on the table alone, so it is kept between steps."""
 
     def __init__(self, features: Features, *, across_groups: bool = False) -> None:
-        self.features = features
+        self.features, self.across_groups = features, across_groups
         self.grouped = features.table.groups is not None
         group, self.names = factorise(features.table.groups or [""] * features.rows)
         twins = features.folding.inverse * len(self.names) + group

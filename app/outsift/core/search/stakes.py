@@ -14,16 +14,32 @@ def unfinished(belief: Belief) -> Mask:
     return belief.known.asked & (belief.known.kind == NONE) & (said > -1) & (said < parameters.TEACHING)
 
 
+def untested(belief: Belief) -> Mask:
+    """A card may be mixed, so annotators see each row of one that the admin rejected, or that nothing has matched."""
+    known = belief.known
+    unmatched = [
+        len(kind.members) > 1 and known.asked[kind.members].any() and not known.matched[kind.members].any()
+        for kind in known.kinds
+    ]
+    rejected = belief.flagged & (known.word == parameters.CARD) & ~known.asked
+    return rejected | np.array([*unmatched, False])[known.kind]
+
+
+def crowd_doubt(belief: Belief) -> Floats:
+    """Flagged points may all be wrong together, as a kind that nobody has met. The admin's decisions tell how often."""
+    known = belief.known
+    said = [belongs for card, belongs in known.decisions.items() if not known.cards[card].presumed]
+    approved = max(sum(said) - parameters.HASTE * len(said), 0)
+    return belief.flagged * (approved + 2 * parameters.CROWD) / (len(said) + 2)
+
+
 def stakes_of(belief: Belief, free: Mask) -> Floats:
     known, counts = belief.known, belief.space.counts
     # An unfinished point would also teach, so its stake lies between its doubt and what the votes alone leave.
     teaching = np.sqrt(belief.doubt * expit(-abs(belief.voted + known.word)))
     # Votes that are still to come will remove slight doubts by themselves.
     stakes = np.maximum(belief.doubt * counts * np.where(known.awaited, belief.doubt, 1), unfinished(belief) * teaching)
-    # A card may be mixed, so annotators see each row of one that the admin rejected, or that nothing has matched.
-    unmatched = [known.asked[kind.members].any() and not known.matched[kind.members].any() for kind in known.kinds]
-    doubtful = (belief.flagged & (known.word == parameters.CARD)) | np.array([*unmatched, False])[known.kind]
-    stakes[doubtful & ~known.asked] = expit(-parameters.CARD)
+    stakes[untested(belief)] = expit(-parameters.CARD)
     if belief.scan:  # There a finding is only of use once people have confirmed it.
         return np.where(belief.checked, stakes, belief.chance * counts)
     _add_regions(stakes, belief, free)

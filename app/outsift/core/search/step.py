@@ -94,13 +94,20 @@ def _group_by_group(features: Features) -> tuple[Space, Suspicion]:
 
 def _plan(round: Round, belief: Belief, memory: Memory, evidence: Evidence) -> list[Question]:
     """The audit comes last, when the search has done what it can. What it finds reopens the search."""
-    may_ask = round.obstacle() is None
-    ask = round.search() if may_ask else []
+    obstacle, stakes = round.obstacle(), round.planner.stakes
+    may_ask = obstacle is None
     unanswered = any(not tally.answers for tally in evidence.tallies)
     open_ = [tally for tally in evidence.tallies if not tally.closed]
-    if round.obstacle() is not Ending.NO_MATCHES:
-        memory.cards += review.cards_for_admin(belief, last_call=not (ask or open_))
-    if may_ask and not (ask or unanswered):
+    rows = review.rows_for_admin(belief, stakes, round.worth, last_call=False) if may_ask and not unanswered else []
+    round.planner.postpone(belief.space.point[[card.rows[0] for card in rows]])
+    ask = round.search() if may_ask else []
+    if obstacle is not Ending.NO_MATCHES:
+        last_call = not (ask or open_ or rows)
+        cards = review.cards_for_admin(belief, round.worth, last_call=last_call)
+        if last_call and not cards:
+            rows = review.rows_for_admin(belief, round.last_stakes(), round.worth, last_call=True)
+        memory.cards += [*cards, *rows]
+    if may_ask and not (ask or unanswered or rows):
         ask = round.draw()
     if open_ and not (ask or unanswered) and memory.last_sitting != [open_[-1].id, open_[-1].answers]:
         memory.sittings, memory.last_sitting = memory.sittings + 1, [open_[-1].id, open_[-1].answers]

@@ -17,8 +17,10 @@ from outsift.core.search.space import NONE, Floats, Mask, Points
 from outsift.core.step import Ending, Evidence, MethodSettings, Missed, Question
 
 SMALLEST_ROUND = 4
-FEW_OUTLIERS = 15
+FEW_OUTLIERS = 10
 """With fewer rows flagged than this, a mended verdict is worth no more."""
+USUAL_OUTLIERS = 30
+"""Stands in for the rows flagged while there are none, and where so few would make any doubt look like a poor F1."""
 USUAL_LOSS = 0.05
 RECALLS = (0.8, 0.9, 0.95, 0.99)
 CLEAN = 0.005
@@ -145,9 +147,8 @@ class Round:
 
         A mended verdict adds less to F1 where more are flagged, and matters more where F1 is expected to be poor.
         """
-        flagged = max(self.flagged, FEW_OUTLIERS)
-        doubt = (self.belief.doubt * self.space.counts)[~self.known.awaited].sum()
-        loss = doubt / (2 * max(flagged, 2 * FEW_OUTLIERS))
+        flagged = max(self.flagged or USUAL_OUTLIERS, FEW_OUTLIERS)
+        loss = (self.belief.doubt * self.space.counts)[~self.known.awaited].sum() / (2 * max(flagged, USUAL_OUTLIERS))
         scale = parameters.VERIFYING if self.belief.scan else math.sqrt(flagged / 100)
         return float(parameters.PRICE * scale / np.clip(loss / USUAL_LOSS, 1, 3) / 3**self.evidence.extensions)
 

@@ -43,6 +43,7 @@ def stakes_of(belief: Belief, free: Mask) -> Floats:
     if belief.scan:  # There a finding is only of use once people have confirmed it.
         return np.where(belief.checked, stakes, belief.chance * counts)
     _add_regions(stakes, belief, free)
+    _add_untried(stakes, belief, free)
     _add_tails(stakes, belief, free)
     return stakes
 
@@ -57,9 +58,19 @@ def _add_regions(stakes: Floats, belief: Belief, free: Mask) -> None:
     rows = space.counts[densest] + others * (parameters.COHESION if space.components is None else 1)
     # Each new kind that the admin approves makes a foreign one less likely.
     approved = sum(kind.founded and kind.belongs and kind.decided for kind in known.kinds)
+    stakes[densest] = (
+        belief.doubt[densest] + parameters.UNEXPLORED * belief.novel[densest] / (1 + approved / 5)
+    ) * rows
+
+
+def _add_untried(stakes: Floats, belief: Belief, free: Mask) -> None:
+    """A card that nothing has matched may not be of the kind of the rows listed under it. The densest one tells."""
+    known = belief.known
     untried = np.array([*(not known.matched[kind.members].any() for kind in known.kinds), False])
-    strange = np.maximum(belief.novel[densest] / (1 + approved / 5), untried[belief.kind[densest]])
-    stakes[densest] = (belief.doubt[densest] + parameters.UNEXPLORED * strange) * rows
+    fresh = np.flatnonzero(untried[belief.kind] & ~known.asked & free & (known.kind == NONE))
+    fresh = fresh[np.argsort(belief.space.spacing[fresh], kind="stable")]
+    kinds, first = np.unique(belief.kind[fresh], return_index=True)
+    stakes[fresh[first]] += parameters.UNEXPLORED * belief.sizes[kinds]
 
 
 def _add_tails(stakes: Floats, belief: Belief, free: Mask) -> None:

@@ -5,10 +5,22 @@
 
   document.addEventListener("change", ({ target }) => {
     const card = target.closest(".kind");
-    if (!card) return;
+    if (!card || target.type !== "checkbox") return;
     const [kind, examples] = parts(card);
     if (target === kind) for (const example of examples) example.checked = kind.checked;
     else if (examples.every((example) => example.checked === target.checked)) kind.checked = target.checked;
+  });
+
+  document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
+    const renaming = ctx.sourceElement.elements?.name?.closest("details");
+    if (!renaming) return;
+    renaming.open = false;
+    renaming.querySelector("summary").focus();
+  });
+
+  // New verdicts wait while a name is being typed.
+  document.addEventListener("htmx:config:request", (event) => {
+    if (isPoll(event.detail.ctx) && document.querySelector(".kind-actions [open]")) event.preventDefault();
   });
 
   document.addEventListener("formdata", ({ target, formData }) => {

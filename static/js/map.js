@@ -4,6 +4,7 @@ const VERDICT_CLASSES = ["neutral", "inlier", "outlier"];
 const OUTLIER = 2;
 const MARGIN = 0.03;
 const CLICK_RADIUS = 12;
+const LASSO_CORNERS = 100;
 
 async function showMap(canvas) {
   const response = await fetch(`${canvas.dataset.session}/map/points`);
@@ -12,7 +13,10 @@ async function showMap(canvas) {
   const rows = data.byteLength / 5;
   const points = new Uint16Array(data, 0, 2 * rows);
   const verdicts = new Uint8Array(data, 4 * rows);
-  const view = { x: 0.5, y: 0.5, zoom: 1 }; // the point in the middle, in a plane from 0 to 1
+  const view = history.state?.view ?? { x: 0.5, y: 0.5, zoom: 1 }; // the point in the middle, in a plane from 0 to 1
+  const lassoButton = document.getElementById("lasso");
+  const circled = document.getElementById("circled");
+  let lasso = []; // its corners, in that plane
   const span = (pixels) => pixels * view.zoom * (1 - 2 * MARGIN);
   const screenX = (row, width) => (points[2 * row] / 65535 - view.x) * span(width) + width / 2;
   const screenY = (row, height) => (points[2 * row + 1] / 65535 - view.y) * span(height) + height / 2;
@@ -55,7 +59,15 @@ async function showMap(canvas) {
         for (const offset of offsets) pixels[centre + offset] = colours[verdicts[row]];
       }
     }
-    canvas.getContext("2d").putImageData(image, 0, 0);
+    const context = canvas.getContext("2d");
+    context.putImageData(image, 0, 0);
+    for (const [x, y] of lasso) context.lineTo((x - view.x) * span(width) + width / 2, (y - view.y) * span(height) + height / 2);
+    context.closePath();
+    context.strokeStyle = context.fillStyle = getComputedStyle(canvas).color;
+    context.lineWidth = 1.5 * devicePixelRatio;
+    context.stroke();
+    context.globalAlpha = 0.08;
+    context.fill("evenodd");
     canvas.dataset.zoomed = view.zoom;
   }
 
@@ -93,20 +105,57 @@ async function showMap(canvas) {
     return nearest;
   }
 
+  const inPlane = ({ offsetX, offsetY }) => [
+    view.x + (offsetX - canvas.clientWidth / 2) / span(canvas.clientWidth),
+    view.y + (offsetY - canvas.clientHeight / 2) / span(canvas.clientHeight),
+  ];
+
+  // The server says which rows are inside, so that the count shown is that of the rows which get marked.
+  async function closeLasso() {
+    const every = Math.ceil(lasso.length / LASSO_CORNERS);
+    const drawn = (lasso = lasso.length < 3 ? [] : lasso.filter((_, corner) => corner % every === 0));
+    repaint();
+    if (!drawn.length) return;
+    const corners = drawn.map((corner) => corner.map((at) => Math.round(at * 65535)).join("."));
+    const query = `view=all&lasso=${corners.join("_")}`;
+    const reply = await fetch(`${circled.dataset.rows}?${query}&limit=1`).catch(() => null);
+    if (!reply?.ok) return showAlert("The rows inside could not be counted. Draw around them again.");
+    const { total } = await reply.json();
+    if (lasso !== drawn) return;
+    circled.elements.matching.value = total;
+    circled.dataset.query = circled.querySelector("a").search = query;
+    circled.querySelector("b").textContent = `${total.toLocaleString("en")} ${total === 1 ? "row" : "rows"} selected`;
+    for (const button of circled.querySelectorAll("button")) button.disabled = !total;
+    circled.hidden = false;
+  }
+
+  lassoButton.onclick = () => (lassoButton.ariaPressed = String(lassoButton.ariaPressed !== "true"));
+  document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
+    history.replaceState({ view }, ""); // marking reloads the page
+    if (ctx.sourceElement === circled) ctx.request.action += `?${circled.dataset.query}`;
+  });
+
   let dragged = 0;
+  let drawing = false;
   let last;
   canvas.addEventListener("pointerdown", (event) => {
     [dragged, last] = [0, event];
+    drawing = event.shiftKey || lassoButton.ariaPressed === "true";
+    if (drawing) [lasso, circled.hidden] = [[inPlane(event)], true];
     canvas.setPointerCapture(event.pointerId);
   });
+  canvas.addEventListener("pointerup", () => drawing && closeLasso());
   canvas.addEventListener("pointermove", (event) => {
     if (!canvas.hasPointerCapture(event.pointerId) || !event.isPrimary) return;
     const [right, down] = [event.clientX - last.clientX, event.clientY - last.clientY];
     [dragged, last] = [dragged + Math.hypot(right, down), event];
-    pan(right, down);
+    if (drawing) {
+      lasso.push(inPlane(event));
+      repaint();
+    } else pan(right, down);
   });
   canvas.addEventListener("click", ({ offsetX, offsetY }) => {
-    const row = dragged < 5 ? rowAt(offsetX, offsetY) : null;
+    const row = dragged < 5 && !drawing ? rowAt(offsetX, offsetY) : null;
     if (row !== null) location.href = `${canvas.dataset.session}/rows/${row}`;
   });
   canvas.addEventListener("wheel", (event) => {

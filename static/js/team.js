@@ -1,12 +1,12 @@
 // Offers one vote a question to someone who has picked a single annotator.
 
 {
-  const offer = document.getElementById("alone");
+  const offer = document.getElementById("one-vote");
   const form = offer.closest("form");
 
   const update = () => {
     const entered = new FormData(form);
-    const named = entered.get("new_annotators").split("\n").filter((name) => name.trim());
+    const named = (entered.get("new_annotators") ?? "").split("\n").filter((name) => name.trim());
     offer.hidden = entered.getAll("annotators").length + named.length !== 1 || entered.get("votes") === "1" || entered.has("crowd");
   };
 

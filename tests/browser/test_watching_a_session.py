@@ -82,29 +82,22 @@ def test_the_results_of_a_paused_session_follow_an_overrule(server, visit):
     people.play(until=lambda session: session["outliers"] > 1)
     people.admin.api("PATCH", people.path, {"paused": True})
     page = visit(server, server.admin, f"{people.path}/results")
-    overruled = page.locator(f"#{page.get_by_role('article').first.get_attribute('id')}")
+    overruled = page.locator(f"#{page.locator('.judged').first.get_attribute('id')}")
 
-    overruled.get_by_role("button", name="This row belongs").click()
+    overruled.get_by_role("checkbox").check()
+    page.get_by_role("button", name="Mark as belonging").click()
 
     expect(overruled).to_have_count(0)
     expect(page.get_by_text("1 by an admin")).to_be_visible()
 
-
-def test_an_admin_searches_the_outliers_and_overrules_one(server, visit):
-    people = People.start(server, team=1, votes=1)
-    people.play()
-    page = visit(server, server.admin, f"{people.path}/results")
-    page.get_by_role("searchbox").fill("tyre")
-    page.keyboard.press("Enter")
-    findings = page.get_by_role("article")
-    expect(findings).to_have_count(4)
-    findings.first.get_by_text("Why").click()
-    expect(findings.first.get_by_role("link", name="Context inlier").first).to_be_visible()
-
-    overruled = page.locator(f"#{findings.first.get_attribute('id')}")
-    overruled.get_by_role("button", name="This row belongs").click()
-
-    expect(overruled).to_have_count(0)
+    people.session()
+    page.reload()
+    with page.expect_event("load"):
+        page.get_by_role("button", name="This kind belongs").first.click()
+        confirm(page, "This kind belongs")
+    left = people.session()["outliers"]
+    expect(page.locator(".judged")).to_have_count(left)
+    expect(page.locator(".stat.outlier dd").first).to_have_text(str(left))
 
 
 def test_a_click_on_the_map_opens_that_row(server, visit):
@@ -146,7 +139,7 @@ def test_an_admin_sets_votes_aside_and_invites_a_replacement(server, visit):
     assert people.session()["answers"] == 0
 
 
-def test_someone_working_alone_is_offered_one_vote(server, visit):
+def test_someone_with_a_single_annotator_is_offered_one_vote(server, visit):
     dataset = server.admin.upload(catalogue()[0])
     page = visit(server, server.admin, f"/sessions/new?dataset={dataset['id']}")
     page.get_by_label("What “the same kind” means").fill("The same sort of product.")

@@ -48,9 +48,9 @@ def test_outliers_are_searched_and_paged(people):
     tyres = {row for row, kind in enumerate(people.kinds) if kind == "tyre"}
     assert {row["row"] for row in listed(people, "search=TYRE")["rows"]} == tyres
     assert listed(people, "offset=3&limit=2")["rows"] == listed(people)["rows"][3:5]
-    page = people.admin.get(f"{people.path}/results?search=tyre&by=").text
-    assert page.count("<article") == len(tyres)
-    assert "No outlier matches" in people.admin.get(f"{people.path}/results?by=2").text
+    page = people.admin.get(f"{people.path}/results?search=tyre&decided_by=").text
+    assert page.count('class="judged"') == len(tyres)
+    assert "No outlier matches" in people.admin.get(f"{people.path}/results?decided_by=admin").text
 
 
 def test_the_export_names_the_questions_behind_each_verdict(people):

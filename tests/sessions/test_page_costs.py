@@ -8,7 +8,19 @@ from outsift.server.application import create_app
 from outsift.sessions import transition
 from outsift.storage.db import engine
 
-PAGES = ["", "/kinds", "/results", "/rows/1", "/annotators", "/unsettled", "/map", "/exports", "/settings"]
+PAGES = [
+    "",
+    "/kinds",
+    "/results",
+    "/results?view=all",
+    "/marking",
+    "/rows/1",
+    "/annotators",
+    "/unsettled",
+    "/map",
+    "/exports",
+    "/settings",
+]
 
 
 def queries_by_page(stage, size):

@@ -12,12 +12,12 @@ from outsift.storage.db import reading, writing
 router = APIRouter()
 
 
-class NewUser(BaseModel):
+class NewUser(BaseModel, extra="forbid"):
     name: Name
     role: Role = Role.ANNOTATOR
 
 
-class UserChange(BaseModel):
+class UserChange(BaseModel, extra="forbid"):
     active: bool | None = None
     role: Role | None = None
 
@@ -42,7 +42,7 @@ class CreatedUser(Link):
     token: str
 
 
-class NewToken(BaseModel):
+class NewToken(BaseModel, extra="forbid"):
     label: Name
 
 

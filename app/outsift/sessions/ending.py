@@ -36,6 +36,7 @@ def as_it_stands(outcome: Outcome) -> Outcome:
         log="Gave the verdicts on the answers so far, as an admin has finished the session.",
         kinds=[replace(kind, pending=False) for kind in outcome.kinds],
         ask=(),
+        to_mark=(),
     )
 
 
@@ -43,7 +44,7 @@ def keep_looking(db: Db, session_id: int, wish: KeepLooking) -> None:
     session = find(db, Session, session_id, lock=True)
     before = session.settings
     adaptive = before.method is Method.ADAPTIVE
-    if not session.finished or not (adaptive or session.stopped):
+    if not session.finished or not (adaptive or session.stopped or session.advice):
         raise Conflict("Only a finished adaptive session can keep looking.")
     if not adaptive and (wish.more_questions or wish.recall):
         raise Refused("A budget and a recall are for the adaptive method only.")

@@ -55,12 +55,15 @@ def described(db: Db, session: Session) -> dict[int, Named]:
     if not lacking.keys() <= (late := _never_stored.get(key, {})).keys():
         _never_stored.clear()
         late = _never_stored[key] = _describe(db, session, snapshots.verdicts(db, session), lacking)
-    found = {}
-    for id, _, given, suggested, traits in listed:
+    found, taken = {}, set()
+    for id, _, given, suggested, traits in sorted(listed, key=lambda kind: kind.id):
         description = late[id][0] if id in lacking else Description(suggested, [Trait(**trait) for trait in traits])
         suggested = description.name or f"Kind {id}"
+        if suggested in taken:
+            suggested = f"{suggested} (kind {id})"
+        taken.add(suggested)
         found[id] = Named(given or suggested, suggested, description.traits)
-    return found
+    return {kind.id: found[kind.id] for kind in listed}
 
 
 def suggest(db: Db, session: Session, verdicts: Verdicts, listed: Sequence[Kind]) -> Suggestions:

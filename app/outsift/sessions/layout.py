@@ -9,6 +9,7 @@ from outsift.datasets.models import Dataset
 from outsift.sessions import origin, team
 from outsift.sessions.models import Session
 from outsift.sessions.questions import queue
+from outsift.sessions.workbench import marks
 from outsift.storage.db import Db, find, total
 from outsift.web.templating import redirect, render
 
@@ -21,6 +22,7 @@ def render_session(request: Request, db: Db, session: Session, template: str, /,
         "origin": origin.follow(db, session),
         "state": queue.status(db, session),
         "referred": total(db, queue.referred(db, session)),
+        "to_mark": len(marks.awaiting(db, session)),
     }
     return render(request, template, **shared, **context)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
+import numpy as np
 from sqlalchemy import func, select, union_all
 
 from outsift.accounts.models import User
@@ -11,6 +12,7 @@ from outsift.core.stages import STAGES
 from outsift.sessions.models import Session, Status, Transition
 from outsift.sessions.questions import queue
 from outsift.sessions.questions.models import Answer, Question, QuestionStatus
+from outsift.sessions.workbench import marks
 from outsift.storage.db import Db
 
 LOG_LINES = 8
@@ -28,6 +30,7 @@ class Overview:
     bounds: list[tuple[int, int | None, int | None]]
     """Questions answered, and the bound and the best guess of missed outliers, from just before the audit began."""
     awaited: Sequence[User]
+    marked: int
     open_answers: int
     seconds_left: float | None
     """For the questions open now, if all the awaited annotators work at the session's recent pace."""
@@ -53,6 +56,7 @@ def overview(db: Db, session: Session) -> Overview:
         curve=[(questions, outliers) for questions, outliers, *_ in points],
         bounds=[(questions, at_most, guess) for questions, _, at_most, guess in points[max(0, first_bound - 1) :]],
         awaited=awaited,
+        marked=int(np.count_nonzero(marks.of(db, session).verdict)),
         open_answers=open_answers,
         seconds_left=pace * open_answers / len(awaited) if pace and awaited else None,
     )
@@ -74,6 +78,7 @@ def _stages(db: Db, session: Session) -> list[tuple[str, str, str]]:
         select(Transition.stage, Transition.text).filter_by(session_id=session.id).where(Transition.version.in_(last))
     )
     notes, titles = dict(db.execute(lines).all()), STAGES[session.settings.method]
+    titles = titles | ({"rounds": "Mark the suspects"} if session.settings.alone else {})
     current = len(titles) if session.status is Status.DONE else list(titles).index(session.stage or next(iter(titles)))
     active = "failed" if session.error else "current"
     skipped = {"audit"} if session.status is Status.DONE and not session.audited_rows else set()

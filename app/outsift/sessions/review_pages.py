@@ -2,25 +2,34 @@
 
 from typing import Annotated
 
+import numpy as np
 from fastapi import APIRouter, Form, Request, Response
+from fastapi.responses import HTMLResponse
+from markupsafe import escape
 from pydantic import BeforeValidator
 
 from outsift.accounts.access import ADMIN, Admin
-from outsift.base.fields import Id, Page
+from outsift.base.fields import BlankIsNone, Id, Name, Page
 from outsift.datasets import service as datasets
-from outsift.sessions import kinds, origin
+from outsift.datasets.models import Dataset
+from outsift.sessions import kind_names, kinds, origin
 from outsift.sessions.layout import render_session
-from outsift.sessions.models import Session, Subject
+from outsift.sessions.models import Session, SessionKind, Subject
 from outsift.sessions.questions import queue, review
 from outsift.sessions.questions.models import Question
+from outsift.sessions.results import acting
 from outsift.sessions.results import service as results
-from outsift.storage.db import find, reading, total, writing
-from outsift.web.templating import redirect, refresh
+from outsift.sessions.results.forms import Selection
+from outsift.sessions.results.selecting import Selected
+from outsift.storage.db import find, get, reading, total, writing
+from outsift.web.templating import redirect, refresh, render
 
 router = APIRouter(dependencies=ADMIN)
 
 KINDS_A_PAGE = 30
 QUESTIONS_A_PAGE = 10
+MEMBERS_AT_A_TIME = 5
+MOST_MEMBERS = 50
 
 Ids = Annotated[list[Id], Form(default_factory=list, max_length=1000)]
 KindAndRow = Annotated[tuple[Id, Id], BeforeValidator(lambda text: str(text).split(":"))]
@@ -42,6 +51,7 @@ def kinds_page(request: Request, session_id: Id, page: Page = 1) -> Response:
             "sessions/kinds.html",
             kinds=listed,
             cells=datasets.rows_at(db, session.dataset_id, (row for kind in listed for row in kind.examples)),
+            named=kind_names.described(db, session),
             decided=kinds.decisions(db, session_id, Subject.KIND),
             overruled=kinds.decisions(db, session_id, Subject.ROW),
             flagged=results.outliers_of_each_kind(origin.verdicts(db, session)),
@@ -63,6 +73,35 @@ def flip_kind(admin: Admin, session_id: Id, kind: Id, belongs: bool) -> Response
     with writing() as db:
         kinds.decide(db, admin, session_id, {kind: belongs})
     return refresh()
+
+
+@router.post("/sessions/{session_id}/kinds/{kind}/name")
+def rename_kind(session_id: Id, kind: Id, name: Annotated[Name | None, BlankIsNone, Form()] = None) -> Response:
+    """Only the name is drawn anew, so that the ticks of a review stay."""
+    with writing() as db:
+        acting.rename_kind(db, session_id, kind, name)
+    with reading() as db:
+        return HTMLResponse(escape(kind_names.names(db, session_id).get(kind, f"Kind {kind}")))
+
+
+@router.get("/sessions/{session_id}/kinds/{kind}/members")
+def members_of_a_kind(request: Request, session_id: Id, kind: Id, more: Id = 0, random: bool = False) -> Response:
+    """Rows other than its examples: so many in the file's order, or a few at random."""
+    with reading() as db:
+        session, listed = find(db, Session, session_id), get(db, SessionKind, session_id, kind)
+        rows = Selected(db, session, Selection(kind=kind)).sorted("random" if random else None)
+        rows = rows[~np.isin(rows, listed.examples if listed else [])]
+        shown = rows[: min(more + MEMBERS_AT_A_TIME, MOST_MEMBERS)].tolist()
+        return render(
+            request,
+            "sessions/members.html",
+            session=session,
+            dataset=find(db, Dataset, session.dataset_id),
+            kind=kind,
+            members=datasets.rows_at(db, session.dataset_id, shown),
+            random=random,
+            has_more=len(shown) < min(len(rows), MOST_MEMBERS),
+        )
 
 
 @router.get("/sessions/{session_id}/unsettled")

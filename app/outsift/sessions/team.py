@@ -1,6 +1,7 @@
 """Who annotates a session."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlalchemy import select
@@ -8,12 +9,14 @@ from sqlalchemy.orm import contains_eager
 
 from outsift.accounts import service as accounts
 from outsift.accounts.models import Role, User
-from outsift.base.errors import NotFound, Refused
+from outsift.base.errors import Conflict, NotFound, Refused
 from outsift.base.settings import settings
+from outsift.core.step import Method
+from outsift.sessions import origin
 from outsift.sessions.forms import Team
 from outsift.sessions.models import Member, Session
-from outsift.sessions.questions import queue, review
-from outsift.sessions.stepping import prompt_simulated_annotators
+from outsift.sessions.questions import queue, review, rounds
+from outsift.sessions.stepping import note_evidence, prompt_simulated_annotators
 from outsift.storage.db import Db, find, now
 
 
@@ -38,7 +41,25 @@ def add(db: Db, session_id: int, team: Team) -> None:
         db.merge(Member(session_id=session_id, user_id=user.id, removed=False))
     if team.crowd and not queue.recruits(session):  # until the admin makes the link, which has its own expiry
         session.recruiting_until = now() + timedelta(days=settings().link_days)
+    if session.settings.alone and (team.crowd or (users and queue.team_size(db, session_id) >= session.votes)):
+        set_alone(db, session_id, False)
     prompt_simulated_annotators(db, session)
+
+
+def set_alone(db: Db, session_id: int, alone: bool, votes: int | None = None) -> None:
+    """Have the admin mark rows in place of asking annotators, or the reverse. No answer or mark is lost."""
+    session = find(db, Session, session_id, lock=True)
+    before = session.settings
+    if votes not in (None, before.votes) and session.questions:
+        raise Conflict(f"Questions have been asked with {before.votes} votes each, so that number stays.")
+    if alone and origin.of(db, session):
+        raise Refused("To check a scan's findings yourself, accept or reject them on the scan's own pages.")
+    session.settings = replace(before, alone=alone, votes=votes or before.votes)
+    check_size(db, session)
+    if alone:
+        rounds.cut_short(db, session)
+    if session.settings != before:
+        note_evidence(db, session, step_now=True)
 
 
 def remove(db: Db, session_id: int, user_id: int) -> None:
@@ -57,11 +78,13 @@ def set_aside(db: Db, session_id: int, user_id: int, aside: bool) -> None:
 
 
 def check_size(db: Db, session: Session) -> None:
-    if queue.recruits(session):
+    if session.settings.alone and session.settings.method is not Method.ADAPTIVE:
+        raise Refused("Working alone is for the adaptive method only.")
+    if session.settings.alone or queue.recruits(session):
         return
     size = queue.team_size(db, session.id)
     if not size:
-        raise Refused("A session needs at least one annotator.")
+        raise Refused("A session needs at least one annotator, unless you work alone.")
     if size < session.votes:
         raise Refused(
             f"Each question needs {session.votes} votes from different annotators, but the session would have only "

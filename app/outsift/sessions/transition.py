@@ -7,12 +7,14 @@ import numpy as np
 from sqlalchemy import delete, insert, select, update
 
 from outsift.core.methods import advance
-from outsift.core.step import Decider, Ending, Evidence, Kind, Outcome, Progress, State, Verdict
-from outsift.sessions import ending, kinds, snapshots
+from outsift.core.step import Decider, Ending, Evidence, Kind, Method, Outcome, Progress, State, Verdict
+from outsift.sessions import ending, kind_names, kinds, snapshots
 from outsift.sessions.features import features_of
 from outsift.sessions.models import Session, SessionKind, Snapshot, Subject, Transition
 from outsift.sessions.questions import rounds
 from outsift.sessions.stepping import prompt_simulated_annotators
+from outsift.sessions.workbench import vectors
+from outsift.sessions.workbench.models import RowsToMark
 from outsift.storage.db import Db, reading, writing
 from outsift.storage.jobs import Job, enqueue
 
@@ -28,7 +30,9 @@ class Reading:
 
 def run(session_id: int) -> None:
     if found := read(session_id):
-        commit(found, compute(found))
+        outcome = compute(found)
+        vectors.store(session_id, features_of(found.session).vectors)
+        commit(found, outcome)
 
 
 def fail(session_id: int, message: str) -> None:
@@ -54,7 +58,9 @@ def read(session_id: int) -> Reading | None:
 
 def compute(found: Reading) -> Outcome:
     settings = found.session.settings
-    if found.session.stopped:  # with its budget spent, the method plans nothing
+    answered = all(tally.closed for tally in found.evidence.tallies)
+    corrected = found.session.finished and answered and settings.method is Method.HOD
+    if found.session.stopped or corrected:  # with its budget spent, the method plans nothing
         settings = replace(settings, budget=len(found.evidence.tallies))
     return advance(features_of(found.session), settings, found.state, found.evidence)
 
@@ -64,6 +70,8 @@ def commit(found: Reading, outcome: Outcome) -> None:
     snapshot = snapshots.columns_of(outcome.state, outcome.verdicts)
     outliers = int(np.count_nonzero(outcome.verdicts.verdict == Verdict.OUTLIER))
     rows_seen = _count_seen(found.evidence, outcome)
+    with reading() as db:
+        suggestions = kind_names.suggest(db, found.session, outcome.verdicts, outcome.kinds)
     with writing() as db:
         unmoved = select(Session).filter_by(id=found.session.id, version=found.session.version)
         session = db.scalar(unmoved.with_for_update(key_share=True))
@@ -71,18 +79,22 @@ def commit(found: Reading, outcome: Outcome) -> None:
             return
         if session.stopped:
             outcome = ending.as_it_stands(outcome)
+        resumed = found.session.finished and not session.finished
         _note_ending(session, outcome)
         session.version += 1
         session.evidence_read = found.session.evidence
         session.stage, session.advice, session.error = outcome.stage, outcome.advice, None
-        session.finished = outcome.progress is Progress.FINISHED
+        session.finished = outcome.progress is Progress.FINISHED and not resumed
         session.outliers, session.rows_seen = outliers, rows_seen
         db.execute(update(Snapshot).filter_by(session_id=session.id).values(snapshot))
         if all(tally.closed for tally in found.evidence.tallies):  # otherwise the stage has only waited
             rounds.freeze(db, session)
         rounds.withdraw(db, session, outcome.withdraw)
         rounds.ask(db, session, outcome.ask[: _room(session)])
+        kind_names.store(db, session, outcome.verdicts, outcome.kinds, suggestions)
         _replace_kinds(db, session, outcome.kinds)
+        if found.session.settings.alone or session.settings.alone:
+            db.merge(RowsToMark(session_id=session.id, rows=list(map(int, outcome.to_mark))))
         _log(db, session, outcome.log)
 
         session.computing = _steps_again(session, outcome)
@@ -102,6 +114,8 @@ def _note_ending(session: Session, outcome: Outcome) -> None:
 
 def _room(session: Session) -> int | None:
     """The questions that the budget still allows, which the admin may have lowered during the step."""
+    if session.settings.alone:
+        return 0
     budget = session.settings.budget
     return None if budget is None else max(0, budget - session.questions)
 
@@ -121,8 +135,8 @@ def _steps_again(session: Session, outcome: Outcome) -> bool:
         return False
     if session.evidence > session.evidence_read:
         return True
-    if not session.finished and not session.pending_kinds:
-        raise RuntimeError(f"The {outcome.stage} stage waits, but has no question open and no kind to review.")
+    if not (session.finished or session.pending_kinds or outcome.to_mark):
+        raise RuntimeError(f"The {outcome.stage} stage waits, but has no question open, and nothing for the admin.")
     return False
 
 

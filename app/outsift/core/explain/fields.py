@@ -1,5 +1,6 @@
 """A column as explanations read it, and how they quote its cells."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -46,6 +47,15 @@ class Field:
         split = _items if self.type is ColumnType.TOKENS else _words
         return [split(cell[:CHARACTERS_READ]) for cell in cells]
 
+    def span(self, cells: Cells, values: Floats) -> str:
+        """Where most of the values lie, as they were typed. Times that lie days apart are given as days."""
+        if (ends := middle(values)) is None:
+            return "blank"
+        low, high = ends
+        if self.type is ColumnType.DATE and values[high] - values[low] >= 2 and ":" in cells[low]:
+            return " to ".join(str(np.datetime64(math.floor(values[end]), "D")) for end in ends)
+        return short(cells[low]) if values[low] == values[high] else f"{short(cells[low])} to {short(cells[high])}"
+
 
 @lru_cache(1 << 13)
 def _words(text: str) -> tuple[str, ...]:
@@ -80,11 +90,3 @@ def middle(values: Floats) -> tuple[int, int] | None:
         return None
     order = np.argsort(values, kind="stable")
     return int(order[known // 10]), int(order[known - 1 - known // 10])
-
-
-def span(cells: Cells, values: Floats) -> str:
-    """Where most of the values lie, as they were typed."""
-    if (ends := middle(values)) is None:
-        return "blank"
-    low, high = ends
-    return short(cells[low]) if values[low] == values[high] else f"{short(cells[low])} to {short(cells[high])}"

@@ -13,11 +13,12 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from outsift.core.explain.fields import Cells, Field, middle, quoted, short, span, telling
+from outsift.core.explain.fields import Cells, Field, middle, quoted, short, telling
 from outsift.core.names import name_key
 
 TRAITS = 4
 NAME_PARTS = 2
+NAME_CHARACTERS = 48
 WEIGHT_BESIDE_TEXT = 0.3
 """A price or a year says less about a row's kind than its name does."""
 
@@ -64,7 +65,8 @@ class Describer:
         for score, trait in sorted(scored, key=lambda entry: -entry[0]):
             best.setdefault(trait.label, (score, trait))
         ranked = list(best.values())[:TRAITS]
-        name = ", ".join(trait.label for score, trait in ranked[:NAME_PARTS] if score >= ranked[0][0] / 2)
+        parts = [trait.label for score, trait in ranked[:NAME_PARTS] if score >= ranked[0][0] / 2]
+        name = ", ".join(parts if sum(map(len, parts)) <= NAME_CHARACTERS else parts[:1])
         return Description(name, [trait for score, trait in ranked if score >= ranked[0][0] / 5])
 
     def _weight(self, field: Field) -> float:
@@ -77,7 +79,7 @@ class Describer:
         if ends := middle(values):
             low, high = values[list(ends)]
             within = lambda some: (some >= low) & (some <= high)  # noqa: E731
-        label = f"{short(field.name)} {span(cells, values)}"
+        label = f"{short(field.name)} {field.span(cells, values)}"
         others = self._values[field][~own]
         yield Trait(label, label, float(within(values).mean()), int(within(others).sum()) / max(1, len(others)))
 

@@ -19,7 +19,7 @@ from math import log, log1p
 import numpy as np
 from numpy.typing import NDArray
 
-from outsift.core.explain.fields import Cells, Field, Floats, quoted, short, span, telling
+from outsift.core.explain.fields import Cells, Field, Floats, quoted, short, telling
 from outsift.core.names import name_key
 
 Matrix = NDArray[np.float32]
@@ -108,7 +108,7 @@ class Explainer:
 
 def _surprise(as_extreme: Floats | Places, among: int | Places) -> Floats:
     """The negative logarithm of a conformal p-value."""
-    return -np.log(np.minimum(1, (as_extreme + 0.5) / (among + 1)))
+    return -np.log(np.minimum(1, (np.maximum(as_extreme, 0) + 0.5) / (among + 1)))
 
 
 def _shared(outliers: Places, inliers: Places) -> Floats:
@@ -190,6 +190,9 @@ class _Quantities:
         for sign in (1, -1):
             own, ordered, outliers = sign * values, (sign * self._sorted)[::sign], (sign * self._outliers)[::sign]
             local, low = _below(own, sign * theirs, self._least_width)
+            if (positive := low > 0).any():  # among amounts, a hundredth of the usual is as far off as a hundredfold
+                logs = np.log(np.maximum(np.column_stack([own, sign * theirs])[positive], low[positive, None] / 100))
+                local[positive] = np.maximum(local[positive], _below(logs[:, 0], logs[:, 1:], 0.1)[0])
             overall = _surprise(2 * (np.searchsorted(ordered, own, "right") - sampled) + 0.5, len(ordered))
             cuts = [own, np.fmax(own, (own + low) / 2)]  # outliers like it have this very value, or lie on its side
             shared = _shared(np.searchsorted(outliers, cuts, "right"), np.searchsorted(ordered, cuts, "right"))
@@ -201,7 +204,7 @@ class _Quantities:
         return np.where(np.isnan(values), if_blank, np.maximum.reduce([*sides, if_filled]))
 
     def wording(self, cell: str, similar: Places) -> str:
-        usual = span([self._cells[place] for place in similar], self._values[similar])
+        usual = self.field.span([self._cells[place] for place in similar], self._values[similar])
         return f"{short(self.field.name)} {short(cell) or 'blank'}; similar rows have {usual}"
 
 

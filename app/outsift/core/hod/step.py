@@ -130,11 +130,30 @@ class _Step:
         needless = [tally.id for tally in self._open() if not tally.answers and not findings.may_decide(tally)]
         if len(self._open()) > len(needless):
             return self._wait(stage, verdicts=verdicts, withdraw=needless)
-        if nodes := audit or findings.nodes(asked_about):
+        if (nodes := audit or findings.nodes(asked_about)) and self._may_not_ask():
+            return self._guess(context, graph, findings, presumed, needless)
+        if nodes:
             purpose = f"to check {len(nodes):,} {'pruned rows' if audit else 'candidates'}"
             return self._ask(stage, select(nodes, self.settings.k), purpose, verdicts=verdicts, withdraw=needless)
         log = f"Every row has a verdict, and {(verdicts.verdict == Verdict.OUTLIER).sum():,} are outliers."
         return self.outcome("verdicts", Progress.FINISHED, log, verdicts=verdicts, withdraw=needless)
+
+    def _may_not_ask(self) -> bool:
+        """A session that has finished is stepped with its budget spent, so that a correction brings no questions."""
+        return self.settings.budget is not None and self.settings.budget <= len(self.evidence.tallies)
+
+    def _guess(
+        self, context: Context, graph: Graph, findings: Findings, presumed: NDArray[np.int8], withdraw: Sequence[int]
+    ) -> Outcome:
+        """The rows of a refused cluster go with it, and other candidates go by their likelihood."""
+        refused = np.isin(context.cluster[graph.candidates], self.values["refused"])
+        guessed = (presumed == Verdict.UNDECIDED) & (findings.verdict == Verdict.UNDECIDED)
+        presumed[guessed] = np.where(graph.green & ~refused, Verdict.INLIER, Verdict.OUTLIER)[guessed]
+        verdicts = derive_verdicts(self.population, context, self.evidence.kinds, graph, findings, presumed)
+        rows = "1 row that annotators have" if guessed.sum() == 1 else f"{guessed.sum():,} rows that annotators have"
+        log = f"The model decided {rows} yet to compare."
+        advice = f"{log} To have them asked, keep looking."
+        return self.outcome("verdicts", Progress.FINISHED, log, verdicts=verdicts, withdraw=withdraw, advice=advice)
 
     @cached_property
     def population(self) -> Population:
@@ -151,7 +170,10 @@ class _Step:
         return self._load(Context).kinds(self.features, self.population, self.evidence.kinds)
 
     def outcome(self, stage: str, progress: Progress, log: str, **parts: Any) -> Outcome:
-        parts.setdefault("verdicts", Verdicts.undecided(self.features.rows))
+        if "verdicts" not in parts:
+            parts["verdicts"] = Verdicts.undecided(self.features.rows)
+            if "cluster" in self.arrays:
+                parts["verdicts"].kind[:] = self.arrays["cluster"][self.population.original]
         return Outcome(State(self.values, self.arrays), stage, progress, log, kinds=self.kinds, **parts)
 
     def _graph(self, context: Context) -> Graph:

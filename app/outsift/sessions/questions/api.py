@@ -18,7 +18,7 @@ class QuestionOut(BaseModel):
     options: list[Row]
 
 
-class Ticks(BaseModel):
+class Ticks(BaseModel, extra="forbid"):
     same: list[Id] = Field(max_length=100)
     """The rows that are the same kind as the target."""
 

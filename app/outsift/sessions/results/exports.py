@@ -9,13 +9,16 @@ from fastapi import Response
 from sqlalchemy import Row, Select, select
 
 from outsift.accounts.models import User
-from outsift.core.step import NO_KIND, Verdict
+from outsift.core.explain.reasons import Reason
+from outsift.core.step import NO_KIND, Verdict, Verdicts
 from outsift.datasets import export
 from outsift.datasets.models import Dataset
-from outsift.sessions import origin
+from outsift.datasets.rows import stream
+from outsift.sessions import kind_names
 from outsift.sessions.models import Session
 from outsift.sessions.questions.models import Answer, PairLabel, Question
 from outsift.sessions.results import service
+from outsift.sessions.results.reasons import in_words, reasons
 from outsift.storage.db import batches, find, reading
 
 OUR_COLUMNS = [
@@ -25,11 +28,15 @@ OUR_COLUMNS = [
     "outsift_score",
     "outsift_row",
     "outsift_questions",
+    "outsift_kind_name",
+    "outsift_reason",
+    "outsift_reason_column",
 ]
 ANSWER_COLUMNS = ["question", "annotator_id", "annotator", "target_row", "option_row", "same"]
 MORE_ANSWER_COLUMNS = ["counted", "simulated", "stage", "round", "seconds", "answered_at"]
 LABEL_COLUMNS = ["question", "target_row", "option_row", "same", "ticks", "answers", "decided_by", "stage"]
 QUESTIONS_AT_A_TIME = 2000
+REASONS_AT_A_TIME = 2000
 
 
 class Which(StrEnum):
@@ -41,12 +48,15 @@ class Which(StrEnum):
 def rows(session_id: int, which: Which, format: export.Format) -> Response:
     with reading() as db:
         session = find(db, Session, session_id)
-        dataset, verdicts = find(db, Dataset, session.dataset_id), origin.verdicts(db, session)
+        dataset, verdicts = find(db, Dataset, session.dataset_id), service.standing(db, session)
         compared = {} if which is Which.CLEANED else service.comparisons(db, session)
+        names = {} if which is Which.CLEANED else kind_names.names(db, session_id)
     filename = f"{session.name} - {'all rows' if which is Which.ALL else which}"
     if which is Which.CLEANED:
         kept = np.flatnonzero(verdicts.verdict != Verdict.OUTLIER)
         return export.download_rows(dataset, filename, kept, [], lambda _: (), format)
+
+    why = _Reasons(dataset, session_id, verdicts)
 
     def ours(row: int) -> Sequence[object]:
         kind, decider = verdicts.kind.item(row), verdicts.decided_by.item(row)
@@ -57,10 +67,32 @@ def rows(session_id: int, which: Which, format: export.Format) -> Response:
             round(verdicts.score.item(row), 4),
             row,
             " ".join(map(str, service.question_ids(compared[row]))) if row in compared else "",
+            names.get(kind, ""),
+            *why.of(row),
         )
 
     positions = range(dataset.rows) if which is Which.ALL else service.outliers(verdicts)
     return export.download_rows(dataset, filename, positions, OUR_COLUMNS, ours, format)
+
+
+class _Reasons:
+    """The outliers' reasons, worked out a batch at a time as an export reaches them."""
+
+    def __init__(self, dataset: Dataset, session_id: int, verdicts: Verdicts) -> None:
+        self._dataset, self._session_id, self._verdicts = dataset, session_id, verdicts
+        self._outliers = service.outliers(verdicts)
+        self._batch: dict[int, Reason] = {}
+
+    def of(self, row: int) -> tuple[str, str]:
+        """The reason in words, and the name of its column."""
+        if self._verdicts.verdict.item(row) != Verdict.OUTLIER:
+            return "", ""
+        if row not in self._batch:
+            cells = dict(stream(self._dataset, self._outliers[self._outliers >= row][:REASONS_AT_A_TIME].tolist()))
+            with reading() as db:
+                self._batch = reasons(db, find(db, Session, self._session_id), self._verdicts, cells)
+        reason = self._batch[row]
+        return in_words(reason), self._dataset.names[reason.findings[0].column] if reason.findings else ""
 
 
 def answers(session_id: int, format: export.Format) -> Response:

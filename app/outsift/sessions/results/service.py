@@ -2,22 +2,24 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import select, union_all
 
 from outsift.base.errors import NotFound
+from outsift.core.explain.reasons import Finding
 from outsift.core.step import NO_KIND, Decider, Verdict, Verdicts
 from outsift.datasets import service as datasets
 from outsift.datasets.schemas import Row
+from outsift.sessions import origin
 from outsift.sessions.models import Session
 from outsift.sessions.questions.models import PairLabel
-from outsift.sessions.results.reasons import reasons
+from outsift.sessions.results.reasons import in_words, reasons
+from outsift.sessions.workbench import marks
 from outsift.storage.db import Db
 
-MOST_SEARCH_HITS = 1000
 VERDICT_WORDS = [verdict.name.lower() for verdict in Verdict]
 DECIDER_WORDS = [None if decider is Decider.NOBODY else decider.name.lower() for decider in Decider]
 
@@ -59,7 +61,26 @@ class Judged(Row):
     score: float
     nearest_context_inliers: list[int]
     differing_columns: list[int]
+    """The column that most explains the verdict comes first."""
+    reason: str
+    findings: list[Finding]
+    """For each differing column, its cell and what is usual."""
+    marked: bool
     comparisons: list[Comparison]
+
+
+def standing(db: Db, session: Session) -> Verdicts:
+    """The verdicts to show and export. A mark is in them at once, though no step has read it yet."""
+    verdicts = origin.verdicts(db, session)
+    if session.evidence == session.evidence_read:
+        return verdicts
+    marked = marks.of(db, session)
+    unread = marked.evidence > session.evidence_read
+    return replace(
+        verdicts,
+        verdict=np.where(unread, marked.verdict, verdicts.verdict),
+        decided_by=np.where(unread, np.int8(Decider.ADMIN), verdicts.decided_by),
+    )
 
 
 def judge(db: Db, session: Session, verdicts: Verdicts, rows: Sequence[int]) -> list[Judged]:
@@ -67,6 +88,7 @@ def judge(db: Db, session: Session, verdicts: Verdicts, rows: Sequence[int]) -> 
         raise NotFound(f"The dataset has no row {missing[0]}.")
     cells = datasets.rows_at(db, session.dataset_id, rows)
     why, compared = reasons(db, session, verdicts, cells), comparisons(db, session, rows)
+    marked = marks.of(db, session).verdict
     return [
         Judged(
             row=row,
@@ -75,8 +97,11 @@ def judge(db: Db, session: Session, verdicts: Verdicts, rows: Sequence[int]) -> 
             decided_by=DECIDER_WORDS[verdicts.decided_by[row]],
             kind=None if verdicts.kind[row] == NO_KIND else verdicts.kind.item(row),
             score=verdicts.score.item(row),
-            nearest_context_inliers=why[row].nearest,
-            differing_columns=why[row].differing,
+            nearest_context_inliers=list(why[row].nearest),
+            differing_columns=[finding.column for finding in why[row].findings],
+            reason=in_words(why[row]),
+            findings=list(why[row].findings),
+            marked=bool(marked[row]),
             comparisons=compared[row],
         )
         for row in rows
@@ -105,23 +130,6 @@ def outliers(verdicts: Verdicts) -> Rows:
 
 def outliers_of_each_kind(verdicts: Verdicts) -> Counter[int]:
     return Counter(verdicts.kind[outliers(verdicts)].tolist())
-
-
-def outliers_by_kind(
-    db: Db, session: Session, verdicts: Verdicts, search: str = "", decider: Decider | None = None
-) -> Rows:
-    """The kind with the most outliers first and rows of no kind last; within a kind, the most suspect first."""
-    rows = outliers(verdicts)
-    if decider:
-        rows = rows[verdicts.decided_by[rows] == decider.value]
-    kinds, inverse, sizes = np.unique(verdicts.kind[rows], return_inverse=True, return_counts=True)
-    sizes[kinds == NO_KIND] = 0
-    rows = rows[np.lexsort((-verdicts.score[rows], inverse, -sizes[inverse]))]
-    return (
-        np.array(datasets.search(db, session.dataset_id, search, rows.tolist(), MOST_SEARCH_HITS), np.intp)
-        if search
-        else rows
-    )
 
 
 def comparisons(db: Db, session: Session, rows: Collection[int] | None = None) -> dict[int, list[Comparison]]:

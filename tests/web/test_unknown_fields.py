@@ -17,3 +17,8 @@ def test_no_json_body_takes_an_unknown_field(sqlite_server):
     assert [name for name, one in seen.items() if "properties" in one and one.get("additionalProperties", True)] == []
     reply = sqlite_server.admin.post("/api/v1/users", json={"name": "Ada", "admin": True})
     assert (reply.status_code, reply.json()["detail"]) == (422, "“admin” is not a known field.")
+
+
+def test_an_upload_takes_no_unknown_field(sqlite_server):
+    reply = sqlite_server.admin.post("/api/v1/datasets", files={"file": ("a.csv", b"a\n1\n")}, data={"name": "Stock"})
+    assert (reply.status_code, reply.json()["detail"]) == (422, "“name” is not a known field.")

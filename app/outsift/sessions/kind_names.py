@@ -57,7 +57,7 @@ def described(db: Db, session: Session) -> dict[int, Named]:
         late = _never_stored[key] = _describe(db, session, snapshots.verdicts(db, session), lacking)
     found, taken = {}, set()
     for id, _, given, suggested, traits in sorted(listed, key=lambda kind: kind.id):
-        description = late[id][0] if id in lacking else Description(suggested, [Trait(**trait) for trait in traits])
+        description = late[id][0] if suggested is None else Description(suggested, [Trait(**trait) for trait in traits])
         suggested = description.name or f"Kind {id}"
         if suggested in taken:
             suggested = f"{suggested} (kind {id})"

@@ -73,7 +73,8 @@ class Explainer:
     def explain(self, rows: Mapping[int, Cells]) -> dict[int, Reason]:
         if not self._columns:
             return dict.fromkeys(rows, Reason())
-        positions, found = list(rows), {}
+        positions = list(rows)
+        found: dict[int, Reason] = {}
         size = max(1, _DISTANCES_AT_A_TIME // (len(self._inliers) * len(self._columns)))
         for start in range(0, len(positions), size):
             batch = positions[start : start + size]
@@ -82,7 +83,7 @@ class Explainer:
 
     def _explain(self, positions: list[int], rows: list[Cells]) -> Iterable[Reason]:
         itself = np.equal.outer(positions, self._inliers)
-        sampled, k = itself.any(axis=1), min(SIMILAR, len(self._inliers) - 1)
+        sampled, k = np.isin(positions, self._inliers), min(SIMILAR, len(self._inliers) - 1)
         cells = [column.field.cells(rows) for column in self._columns]
         distances = [column.distances(own) for column, own in zip(self._columns, cells, strict=True)]
         overall = sum(distances, np.where(itself, np.float32(np.inf), np.float32(0)))
@@ -106,7 +107,7 @@ class Explainer:
             yield Reason(findings, self._inliers[nearest[~itself[place, nearest]][:NEAREST]].tolist())
 
 
-def _surprise(as_extreme: Floats | Places, among: int | Places) -> Floats:
+def _surprise(as_extreme: NDArray[np.number], among: int | Places) -> Floats:
     """The negative logarithm of a conformal p-value."""
     return -np.log(np.minimum(1, (np.maximum(as_extreme, 0) + 0.5) / (among + 1)))
 
@@ -244,7 +245,7 @@ class _Texts:
                 if term not in self._arrays:
                     self._arrays[term] = np.array(self._having[term])
                 overlap[self._arrays[term]] += weight / length
-        return WEIGHT_OF_TEXT * (1 - found / self._lengths)
+        return (WEIGHT_OF_TEXT * (1 - found / self._lengths)).astype(np.float32, copy=False)
 
     def strengths(self, cells: Cells, similar: Places, sampled: NDArray[np.bool_]) -> Floats:
         here, theirs, anywhere, shared = [], [], [], []

@@ -45,19 +45,25 @@ Lasso = Annotated[str, Field(pattern=rf"^{_CORNER}(_{_CORNER}){{2,{LASSO_CORNERS
 class Selection(BaseModel, extra="forbid"):
     """A row must meet all that is given."""
 
-    view: View = Field(View.ALL, description="`suspects` are the 100 unmarked, unflagged rows of the highest score.")
-    search: Prose = Field("", description="Words that the row must all have. Double quotes keep a phrase together.")
+    view: View = Field(
+        default=View.ALL, description="`suspects` are the 100 unmarked, unflagged rows of the highest score."
+    )
+    search: Prose = Field(
+        default="", description="Words that the row must all have. Double quotes keep a phrase together."
+    )
     verdict: Annotated[Literal["outlier", "inlier", "undecided"] | None, BlankIsNone] = None
     decided_by: Annotated[Literal["annotators", "admin", "model"] | None, BlankIsNone] = None
-    kind: Annotated[Annotated[int, Field(ge=-1, lt=2**31)] | None, BlankIsNone] = Field(None, description="-1: none.")
+    kind: Annotated[Annotated[int, Field(ge=-1, lt=2**31)] | None, BlankIsNone] = Field(
+        default=None, description="-1: none."
+    )
     group: Annotated[Prose | None, BlankIsNone] = None
     min_score: Score = None
     max_score: Score = None
     where: list[Annotated[Prose, AfterValidator(_is_a_condition)]] = Field(
-        [], max_length=20, description="COLUMN:TEST:VALUE, such as `3:max:0`. Tests: is, not, has, min, max."
+        default=[], max_length=20, description="COLUMN:TEST:VALUE, such as `3:max:0`. Tests: is, not, has, min, max."
     )
-    like: Annotated[Id | None, BlankIsNone] = Field(None, description="Only this row's 50 nearest neighbours.")
-    lasso: Annotated[Lasso | None, BlankIsNone] = Field(None, description="A polygon on the map: X.Y_X.Y_X.Y")
+    like: Annotated[Id | None, BlankIsNone] = Field(default=None, description="Only this row's 50 nearest neighbours.")
+    lasso: Annotated[Lasso | None, BlankIsNone] = Field(default=None, description="A polygon on the map: X.Y_X.Y_X.Y")
 
     @property
     def conditions(self) -> list[Condition]:
@@ -72,16 +78,18 @@ class Selection(BaseModel, extra="forbid"):
 
 class Listing(Selection):
     sort: Annotated[Sort | None, BlankIsNone] = Field(
-        None,
-        description="`kind`, `random`, `row`, `score` or a column's number. A leading `-` reverses the last three.",
+        default=None,
+        description="`kind`, `random`, or else `row`, `score` or a column's number, reversed by a leading `-`.",
     )
 
 
 class NewMarks(BaseModel, extra="forbid"):
     belongs: bool | None = Field(description="Null hands the rows back to the annotators and the model.")
-    rows: list[Id] | None = Field(None, max_length=MOST_AT_ONCE)
-    matching: Selection | None = Field(None, description="In place of `rows`.")
-    expected: Id | None = Field(None, description="If another number of rows is `matching` by now, none is marked.")
+    rows: list[Id] | None = Field(default=None, max_length=MOST_AT_ONCE)
+    matching: Selection | None = Field(default=None, description="In place of `rows`.")
+    expected: Id | None = Field(
+        default=None, description="If another number of rows is `matching` by now, none is marked."
+    )
 
     @model_validator(mode="after")
     def _rows_one_way(self) -> Self:
@@ -96,4 +104,4 @@ class Renaming(BaseModel, extra="forbid"):
 
 class WhoWorks(BaseModel, extra="forbid"):
     alone: bool
-    votes: Votes | None = Field(None, description="For a session that has asked no question yet.")
+    votes: Votes | None = Field(default=None, description="For a session that has asked no question yet.")

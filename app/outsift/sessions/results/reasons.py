@@ -29,7 +29,7 @@ def reasons(db: Db, session: Session, verdicts: Verdicts, cells: Mapping[int, Ce
     rows, fields = index.of(session), compared_fields(session)
     order = rows.shuffled(len(verdicts.verdict))
     if session.group_column is None:
-        group, by_group, most = np.zeros(len(order), np.int8), [order], INLIERS
+        group, by_group, most = np.zeros(len(order), np.int32), [order], INLIERS
     else:
         group, most = rows.column(db, session.group_column).codes, INLIERS_OF_A_GROUP
         by_group = rows.part(

@@ -104,7 +104,7 @@ class Selected:
         kinds = self.verdicts.kind[rows]
         sizes = np.bincount(kinds - NO_KIND, minlength=1)
         sizes[0] = 0
-        keys = [-self.verdicts.score[rows], kinds, -sizes[kinds - NO_KIND]]
+        keys: list[NDArray[np.number]] = [-self.verdicts.score[rows], kinds, -sizes[kinds - NO_KIND]]
         return rows[np.lexsort([*keys, self.groups.ranks[self.groups.codes[rows]]] if self.groups else keys)]
 
     @cached_property

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.speed import commands, scans, sessions, strain
+from benchmarks.speed import commands, scans, sessions, strain, workbench
 from benchmarks.speed.meter import HEADER, Meter
 from tests.support import waiting
 from tests.support.postgres import Postgres, find_binaries
@@ -72,6 +72,7 @@ def main() -> None:
     for database in given.databases:
         for rows in given.rows:
             run(database, rows, sessions.run, commands.simulate)
+            run(database, rows, workbench.run, lambda *_: None)
         for documents in given.documents:
             run(database, documents, scans.run, commands.scan)
         for rows in given.strain:

@@ -30,11 +30,13 @@ class MemoryCache(Generic[Value]):
         return value
 
     def _trim(self, room: int) -> None:
+        before = len(self._values)
         for key in reversed(list(self._values)):
             room -= weight(self._values[key])
             if room < 0:
                 del self._values[key]
-        gc.collect()  # what is derived from a value often refers back to it
+        if len(self._values) < before:
+            gc.collect()  # what is derived from a value often refers back to it
 
 
 def weight(value: object) -> int:

@@ -1,6 +1,7 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response, UploadFile
+from fastapi import APIRouter, File, Query, Response, UploadFile
+from pydantic import BaseModel
 
 from outsift.accounts.access import ADMIN
 from outsift.base.fields import Id
@@ -16,10 +17,14 @@ router = APIRouter(prefix="/datasets", dependencies=ADMIN)
 Limit = Annotated[int, Query(ge=0, le=10_000)]
 
 
+class Upload(BaseModel, extra="forbid"):
+    file: UploadFile
+
+
 @router.post("")
-def upload_dataset(file: UploadFile) -> Created:
+def upload_dataset(upload: Annotated[Upload, File()]) -> Created:
     """Upload a CSV, TSV, Excel, JSON or Parquet file, or a ZIP of folders of documents. Poll until it is ready."""
-    return Created(id=service.create(file.filename or "", file.file))
+    return Created(id=service.create(upload.file.filename or "", upload.file.file))
 
 
 @router.get("")

@@ -105,6 +105,13 @@ def load_columns(dataset: Dataset, indexes: Sequence[int]) -> list[Sequence[str]
     return list(columns)
 
 
+def in_blocks(db: Db, dataset_id: int) -> Iterator[list[list[str]]]:
+    """All rows in order, a block at a time."""
+    dataset = ready(db, dataset_id)
+    for starts in batched(_starts(db, dataset).tolist(), _BLOCKS_A_QUERY):
+        yield from (orjson.loads(content) for _, content in sorted(_blocks(db, dataset, starts)))
+
+
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     remaining = iter(items)
     return iter(lambda: list(islice(remaining, size)), [])

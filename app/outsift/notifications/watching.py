@@ -102,6 +102,8 @@ def _of_session(session: Session, status: Status) -> Messages:
     if session.pending_kinds and status in (Status.ASKING, Status.REVIEWING):
         pending = plural(session.pending_kinds, "kind awaits", "kinds await")
         holding[Event.ADMIN_NEEDED] = f"{pending} the admin’s decision.", f"{page}/kinds"
+    elif status is Status.REVIEWING and session.settings.alone:
+        holding[Event.ADMIN_NEEDED] = "Rows await the admin’s mark.", f"{page}/marking"
     elif status is Status.REVIEWING:
         holding[Event.ADMIN_NEEDED] = "No annotator is left for its open questions, so the admin is needed.", page
     return holding

@@ -7,7 +7,7 @@ from outsift.accounts.access import ADMIN, Admin
 from outsift.base.fields import Id
 from outsift.datasets import service as datasets
 from outsift.datasets.schemas import Row
-from outsift.sessions import ending, kinds, origin, schemas, service, team
+from outsift.sessions import ending, kind_names, kinds, origin, schemas, service, team
 from outsift.sessions.forms import KeepLooking, NewSession, SessionChange, Team
 from outsift.sessions.models import Session
 from outsift.sessions.questions import quality, queue, review
@@ -98,10 +98,12 @@ def list_kinds(session_id: Id, pending: bool | None = None) -> schemas.KindList:
     with reading() as db:
         session, listed = find(db, Session, session_id), kinds.listed(db, session_id, pending=pending)
         rows = _rows(db, session, [row for kind in listed for row in kind.examples])
+        named = kind_names.described(db, session)
     return schemas.KindList(
         kinds=[
             schemas.KindOut(
                 id=kind.id,
+                **vars(named[kind.id]),
                 examples=[rows[row] for row in kind.examples],
                 size=kind.size,
                 belongs=kind.belongs,

@@ -72,6 +72,8 @@ class NewSession(Team):
     recall: Recall = None
     """Go on until the audit shows that this share of the outliers is flagged."""
     check_every_outlier: bool = False
+    alone: bool = False
+    """The admin marks rows, and no question is asked. Adding enough annotators ends it."""
     neighbours: int = Field(default=_DEFAULT.neighbours, ge=2, le=100)
     beta: float = Field(default=_DEFAULT.beta, gt=1, le=100)
     candidate_share: float = Field(default=_DEFAULT.candidate_share, gt=0, le=0.5)
@@ -83,6 +85,8 @@ class NewSession(Team):
     def _detectors_are_for_hod(self) -> Self:
         if self.detectors and self.method is not Method.HOD:
             raise ValueError("Further detectors are for the hod method only")
+        if self.alone and (self.annotators or self.new_annotators or self.crowd or self.budget):
+            raise ValueError("A session to work on alone starts with no annotators and no budget of questions")
         return self
 
     @property
@@ -100,7 +104,7 @@ class NewSessionForm(NewSession):
 
     @model_validator(mode="after")
     def _annotators_have_something_to_go_by(self) -> Self:
-        if not self.meaning:
+        if not self.meaning and not self.alone:
             raise ValueError("Say what “the same kind” means")
         if not self.shown_columns:
             raise ValueError("Tick at least one column to show")

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from outsift.base.fields import Id
+from outsift.core.explain.kinds import Trait
 from outsift.core.step import Ending, MethodSettings
 from outsift.datasets.schemas import Row
 from outsift.sessions.models import Status
@@ -54,6 +55,9 @@ class SessionList(BaseModel):
 
 class KindOut(BaseModel):
     id: int
+    name: str
+    suggested_name: str
+    traits: list[Trait]
     examples: list[Row]
     size: int
     belongs: bool

@@ -120,7 +120,8 @@ class Round:
         prices = []
         if priced:
             asked = max(1, len(self.evidence.tallies))
-            rows_a_question = min(self.settings.k, max(1, self.known.asked.sum()) / asked + 1)
+            most = 1 if self.settings.alone else self.settings.k  # alone, a price is in rows to mark
+            rows_a_question = min(most, max(1, self.known.asked.sum()) / asked + 1)
             needs = ((recall, self.audit.needed(self._bound_for(recall))) for recall in RECALLS)
             prices = [(recall, math.ceil(rows / rows_a_question)) for recall, rows in needs if rows]
         return Missed(self._estimate, self.audit.at_most, len(self.audit.population), prices)

@@ -15,11 +15,22 @@ class ColumnType(StrEnum):
     DATE = "date"
     ID = "id"
     IGNORED = "ignored"
+    VECTOR = "vector"
+    """The row's embedding, as a list of numbers."""
+    SCORE = "score"
+    """Another detector's score. Higher is more suspect."""
+    LABEL = "label"
+    """Whether the row is known to be an outlier or an inlier."""
 
     @property
     def describes(self) -> bool:
         """Whether a column of this type says anything about a row's kind."""
-        return self not in (ColumnType.ID, ColumnType.IGNORED)
+        return self not in (ColumnType.ID, ColumnType.IGNORED, ColumnType.SCORE, ColumnType.LABEL)
+
+    @property
+    def readable(self) -> bool:
+        """Whether it describes the row to people too, so is shown to annotators by default and named in reasons."""
+        return self.describes and self is not ColumnType.VECTOR
 
 
 @dataclass(frozen=True)

@@ -134,8 +134,7 @@ def imported(content):
 def test_the_edition_changes_with_the_rows_and_their_spelling():
     dataset_id = imported(b"a;b\n1,250;x\n2,500;y\n")
     editions = {service.edition(dataset_id)}
-    with writing() as db:
-        service.correct_columns(db, dataset_id, {}, {"a": Spelling.DECIMAL_COMMA})
+    service.correct_columns(dataset_id, {}, {"a": Spelling.DECIMAL_COMMA})
     editions.add(service.edition(dataset_id))
     with writing() as db:
         service.read_again(db, dataset_id, Layout(header_row=2))
@@ -168,9 +167,8 @@ def test_blocks_of_one_length_as_the_first_release_stored_them_are_read(dataset_
 
 def test_a_chosen_spelling_reaches_the_methods_and_outlasts_a_change_of_type():
     dataset_id = imported(b"day;price\n01/02/1970;1,250\n;\n02/01/1970;2,500\nn/a;3\n")
-    with writing() as db:
-        service.correct_columns(db, dataset_id, {}, {"day": Spelling.MONTH_FIRST, "price": Spelling.DECIMAL_COMMA})
-        service.correct_columns(db, dataset_id, {"day": ColumnType.TEXT}, {})
+    service.correct_columns(dataset_id, {}, {"day": Spelling.MONTH_FIRST, "price": Spelling.DECIMAL_COMMA})
+    service.correct_columns(dataset_id, {"day": ColumnType.TEXT}, {})
     day, price = service.load_table(dataset_id, ["date", "number"]).columns
     assert parse_dates(day.cells) == pytest.approx([1, 31, float("nan")], nan_ok=True)
     assert parse_numbers(price.cells).tolist() == [1.25, 2.5, 3]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from outsift.reading.source import ReadError
 from outsift.reading.stray_cells import without_stray_cells
-from tests.datasets.files import as_csv, as_workbook, read
+from tests.datasets.files import as_csv, as_workbook, as_zip, read
 
 HEADER = ["item", "colour", "price", "stock"]
 ROWS = [[f"teapot {chr(97 + n)}", ["red", "blue"][n % 2], f"{n * 7 % 11 + 3}.5", str(n * n + 2)] for n in range(24)]
@@ -146,6 +146,32 @@ def test_merged_cells_are_filled(top, left):
     source, rows = read(drawn(draw))
     assert source.names == ["region", "2023 units", "2023 sales"]
     assert rows == [["North" if n < 5 else "South", str(n * n), "7"] for n in range(10)]
+
+
+@pytest.mark.parametrize(("top", "left"), [(0, 0), (2, 3)])
+def test_merged_cells_of_an_open_document_are_filled(top, left):
+    def cell(text, down=1, across=1):
+        spans = f'table:number-rows-spanned="{down}" table:number-columns-spanned="{across}"'
+        return f'<table:table-cell office:value-type="string" {spans}><text:p>{text}</text:p></table:table-cell>'
+
+    def row(*cells, repeated=1):
+        margin = f'<table:table-cell table:number-columns-repeated="{left}"/>' * bool(left)
+        return f'<table:table-row table:number-rows-repeated="{repeated}">{margin}{"".join(cells)}</table:table-row>'
+
+    covered = "<table:covered-table-cell/>"
+    lines = [row("<table:table-cell/>", repeated=top)] * bool(top)
+    lines += [row(cell("region", down=2), cell(2023, across=2), covered), row(covered, cell("units"), cell("sales"))]
+    for n in range(10):
+        lines.append(row(covered if n % 5 else cell("South" if n else "North", down=5), cell(n * n), cell(7)))
+    lines.append(row(cell("West"), cell(3, across=2), covered, repeated=2))
+    names = "".join(f' xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
+    notes = f'<table:table table:name="Notes">{row(cell("Read this", down=9))}</table:table>'
+    sheets = f'<office:spreadsheet>{notes}<table:table table:name="Data">{"".join(lines)}</table:table>'
+    content = f"<office:document-content{names}><office:body>{sheets}</office:spreadsheet></office:body>"
+    files = {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "META-INF/manifest.xml": "<manifest/>"}
+    source, rows = read(as_zip(files | {"content.xml": f"{content}</office:document-content>"}))
+    assert source.names == ["region", "2023 units", "2023 sales"]
+    assert rows == [["North" if n < 5 else "South", str(n * n), "7"] for n in range(10)] + [["West", "3", "3"]] * 2
 
 
 @pytest.mark.parametrize(

@@ -84,7 +84,7 @@ def test_a_terminal_gets_a_table_that_documents_cannot_steer(machine):
         (["desk.csv", "--text-column", "body"], "no column “body”"),
         (["desk.csv", "-o", "desk.csv"], "would replace"),
         (["desk.csv", "-o", "nowhere/found.csv"], "no directory"),
-        (["desk.csv", "-o", "found.json"], ".csv or .xlsx"),
+        (["desk.csv", "-o", "found.json"], ".csv, .xlsx or .parquet"),
         (["desk.csv", "--k", "0"], "at least 1"),
         (["desk.csv", "--top", "0"], "at least 1"),
         (["desk.csv", "--top", "5", "--rows", "all"], "one of them"),

@@ -14,7 +14,7 @@ FINDINGS_STATUS = 3
 @plain_errors()
 def scan(
     path: Annotated[Path, typer.Argument(help="A table, a ZIP of folders of documents, or a directory of them.")],
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="A .csv or .xlsx file to write.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="A .csv, .xlsx or .parquet file.")] = None,
     rows: Annotated[Literal["outliers", "all"], typer.Option(help="Which documents to write.")] = "outliers",
     top: Annotated[int | None, typer.Option(help="Write the N most suspect, flagged or not.", metavar="N")] = None,
     threshold: Annotated[
@@ -25,6 +25,10 @@ def scan(
     ] = False,
     text_column: Annotated[str | None, typer.Option(help="Guessed if left out.")] = None,
     folder_column: Annotated[str | None, typer.Option(help="Guessed if left out.")] = None,
+    vectors: Annotated[
+        str | None,
+        typer.Option(help="Your own embedding: a column, an .npy file, or 'none'. By default, any column of vectors."),
+    ] = None,
     method: Literal["calibrated", "kjnn"] = "calibrated",
     k: Annotated[int | None, typer.Option(help="How many nearest documents vote.")] = None,
     j: Annotated[int | None, typer.Option(help="For kjnn: how many nearest phrases weigh each vote.")] = None,
@@ -37,5 +41,6 @@ def scan(
     given = {"method": method, "k": k, "j": j, "p_star": p_star}
     choice = MethodChoice.model_validate({name: value for name, value in given.items() if value is not None})
     wanted = Wanted(rows=rows, top=top, threshold=threshold)
-    if scan_path(path, text_column, folder_column, choice, output, wanted) and fail_on_findings:
+    findings = scan_path(path, text_column, folder_column, vectors != "none" and vectors, choice, output, wanted)
+    if findings and fail_on_findings:
         raise typer.Exit(FINDINGS_STATUS)

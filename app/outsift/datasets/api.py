@@ -17,9 +17,12 @@ Limit = Annotated[int, Query(ge=0, le=10_000)]
 
 
 @router.post("")
-def upload_dataset(file: UploadFile) -> Created:
-    """Upload a CSV, TSV, Excel, JSON or Parquet file, or a ZIP of folders of documents. Poll until it is ready."""
-    return Created(id=service.create(file.filename or "", file.file))
+def upload_dataset(file: UploadFile, vectors: UploadFile | None = None) -> Created:
+    """Upload a CSV, TSV, Excel, JSON or Parquet file, or a ZIP of folders of documents. Poll until it is ready.
+
+    `vectors` is an .npy file with a line for each row, which becomes the column `embedding`.
+    """
+    return Created(id=service.create(file.filename or "", file.file, vectors.file if vectors else None))
 
 
 @router.get("")
@@ -38,11 +41,11 @@ def show_dataset(dataset_id: Id) -> DatasetOut:
 @router.patch("/{dataset_id}")
 def change_dataset(dataset_id: Id, change: DatasetChange) -> DatasetOut:
     """Rename it, or correct types and spellings. Sessions that have begun keep the types that they began with."""
+    if change.types or change.spellings:
+        service.correct_columns(dataset_id, change.types, change.spellings)
     with writing() as db:
         if change.name:
             service.rename(db, dataset_id, change.name)
-        if change.types or change.spellings:
-            service.correct_columns(db, dataset_id, change.types, change.spellings)
         return DatasetOut.model_validate(find(db, Dataset, dataset_id))
 
 

@@ -1,21 +1,23 @@
-"""Tables going out, as CSV or Excel: streamed, and with nothing that a spreadsheet would run."""
+"""Tables going out, as CSV, Excel or Parquet: streamed, and with nothing that a spreadsheet would run."""
 
 import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count
-from typing import Literal
+from pathlib import Path
+from typing import Literal, cast, get_args
 from urllib.parse import quote
 
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
-from outsift.datasets import xlsx
+from outsift.base.errors import Refused
+from outsift.datasets import parquet, xlsx
 from outsift.datasets.models import Dataset
 from outsift.datasets.rows import stream
 
-Format = Literal["csv", "xlsx"]
+Format = Literal["csv", "xlsx", "parquet"]
 
 _PIECE_CHARACTERS = 1 << 18
 _SIGNS = "=+-@＝＋－＠"
@@ -33,13 +35,17 @@ class XlsxResponse(StreamingResponse):
     media_type = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
+class ParquetResponse(StreamingResponse):
+    media_type = "application/vnd.apache.parquet"
+
+
 def download(filename: str, header: Sequence[str], rows: Iterable[Sequence[object]], format: Format) -> Response:
     """The format's extension is added to the file's name. `rows` is read while the reply is sent."""
     stem = re.sub(r'[\x00-\x1f\\/:*?"<>|]+', "_", filename.removesuffix(f".{format}")).strip(". ")[:150] or "export"
     name = f"{stem}.{format}"
     plain = re.sub(r"[^\w .()-]", "_", name, flags=re.ASCII)
     disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"
-    response = CsvResponse if format == "csv" else XlsxResponse
+    response = {"csv": CsvResponse, "xlsx": XlsxResponse, "parquet": ParquetResponse}[format]
     return response(encode(header, rows, format), headers={"Content-Disposition": disposition})
 
 
@@ -56,6 +62,13 @@ def download_rows(
     return download(filename, joined_header(dataset.names, ours), rows, format)
 
 
+def format_of(output: Path) -> Format:
+    """For a command's output file."""
+    if (format := output.suffix.lower()[1:]) not in get_args(Format):
+        raise Refused("The output's name must end in .csv, .xlsx or .parquet.")
+    return cast(Format, format)
+
+
 def joined_header(theirs: Sequence[str], ours: Sequence[str]) -> list[str]:
     """If the file has a column of ours already, as an earlier export does, all of ours get the next free number."""
     taken = {name.casefold() for name in theirs}
@@ -67,7 +80,7 @@ def joined_header(theirs: Sequence[str], ours: Sequence[str]) -> list[str]:
 def encode(header: Sequence[str], rows: Iterable[Sequence[object]], format: Format) -> Iterator[bytes]:
     """A file's bytes, piece by piece. None and NaN give empty cells."""
     texts = ([cell if isinstance(cell, str) else _as_text(cell) for cell in row] for row in rows)
-    return _csv(header, texts) if format == "csv" else xlsx.encode(header, texts)
+    return {"csv": _csv, "xlsx": xlsx.encode, "parquet": parquet.encode}[format](header, texts)
 
 
 def _as_text(value: object) -> str:

@@ -7,25 +7,29 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from itertools import count
-from tempfile import TemporaryFile
+from pathlib import Path
+from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import IO
 
 import orjson
 from sqlalchemy import insert
 
-from outsift.core.features.types import LONGEST_JUDGED, infer_type, sample_step
+from outsift.core.features.types import LONGEST_JUDGED, sample_step
 from outsift.datasets.clearing import clear_away
 from outsift.datasets.columns import describe
 from outsift.datasets.models import Block, Chunk, Dataset, Status
 from outsift.datasets.service import limits
-from outsift.reading.files import open_file
+from outsift.reading.files import open_file, types_of
 from outsift.reading.source import MEGABYTE, Layout, ReadError, Source
+from outsift.reading.vectors import add_vectors, open_vectors
 from outsift.storage.db import Db, reading, writing
 from outsift.storage.space import NoRoom, deleting, require_room
 
 _BLOCK_BYTES = 8192
 _MOST_BLOCK_ROWS = 128
 _TRANSACTION_BYTES = MEGABYTE
+_WHOLE_ROWS, _LONGEST_VECTOR = 32, 400_000
+"""The sample's first rows are cut so late that the length of a vector shows."""
 
 
 class _Superseded(Exception):
@@ -39,8 +43,8 @@ def run(dataset_id: int) -> None:
             dataset.start_over(Status.IMPORTING)
     clear_away(dataset_id)
     if dataset and dataset.status == Status.IMPORTING:
-        with suppress(_Superseded), TemporaryFile() as file:
-            _import(dataset, file)
+        with suppress(_Superseded), TemporaryFile() as file, NamedTemporaryFile() as vectors:
+            _import(dataset, file, vectors)
         clear_away(dataset_id)
 
 
@@ -52,20 +56,23 @@ def fail(dataset_id: int, message: str) -> None:
     clear_away(dataset_id)
 
 
-def _fetch_upload(dataset: Dataset, file: IO[bytes]) -> None:
+def _fetch_upload(dataset: Dataset, file: IO[bytes], vectors: IO[bytes]) -> None:
     for number in count():
         with reading() as db:
             chunk = db.get(Chunk, (dataset.id, number))
         if chunk is None:
-            return
-        file.write(chunk.content)
+            break
+        (file if file.tell() < (dataset.size or 0) - dataset.vectors_size else vectors).write(chunk.content)
+    vectors.flush()
 
 
-def _import(dataset: Dataset, file: IO[bytes]) -> None:
+def _import(dataset: Dataset, file: IO[bytes], vectors: IO[bytes]) -> None:
     try:
         require_room(dataset.size or 0)
-        _fetch_upload(dataset, file)
+        _fetch_upload(dataset, file, vectors)
         source = open_file(file, Layout(**dataset.chosen_layout), limits())
+        if dataset.vectors_size:
+            add_vectors(source, open_vectors(Path(vectors.name)))
         with writing() as db:
             current = _current(db, dataset)
             current.format, current.sheets, current.found_layout = source.format, source.sheets, asdict(source.layout)
@@ -87,7 +94,7 @@ def _store(dataset: Dataset, source: Source) -> None:
             db.connection().execute(insert(Block), [key | {"number": n, "content": c} for n, c in blocks.items()])
             current.rows, current.progress = stored, min(1, source.progress())
     cells = list(zip(*sample, strict=True))
-    columns = list(map(describe, source.names, source.types or map(infer_type, source.names, cells), cells))
+    columns = list(map(describe, source.names, types_of(source, cells), cells))
     with writing() as db:
         current = _current(db, dataset)
         current.status, current.progress, current.columns, current.notes = Status.READY, 1, columns, source.notes
@@ -102,7 +109,8 @@ def _sampled(rows: Iterable[list[str]], sample: list[list[str]]) -> Iterator[lis
             if sample_step(position + 1) > step:
                 step *= 2
                 del sample[1::2]
-            sample.append([cell[:LONGEST_JUDGED] for cell in row])
+            longest = _LONGEST_VECTOR if len(sample) < _WHOLE_ROWS else LONGEST_JUDGED
+            sample.append([cell[:longest] for cell in row])
         yield row
 
 

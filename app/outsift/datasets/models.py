@@ -40,6 +40,8 @@ class Dataset(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
     size: Mapped[int | None] = mapped_column(BigInteger)
     """The upload's bytes, once all are stored."""
+    vectors_size: Mapped[int] = mapped_column(BigInteger, default=0)
+    """So many of those bytes, at the end and in chunks of their own, are an .npy file."""
     status: Mapped[Status]
     error: Mapped[str | None]
     progress: Mapped[float] = mapped_column(default=0)

@@ -13,7 +13,7 @@ from outsift.datasets.rows import ready, rows_at
 from outsift.datasets.schemas import LayoutChoice
 from outsift.reading.delimited import SEPARATORS
 from outsift.reading.text import ENCODINGS
-from outsift.storage.db import Db, find, reading, writing
+from outsift.storage.db import find, reading, writing
 from outsift.storage.space import deleting
 from outsift.web.templating import redirect, render
 
@@ -34,8 +34,9 @@ def list_datasets(request: Request, page: Page = 1) -> Response:
 
 
 @router.post("")
-def upload_dataset(request: Request, file: UploadFile) -> Response:
-    return redirect(request, f"/datasets/{service.create(file.filename or '', file.file)}")
+def upload_dataset(request: Request, file: UploadFile, vectors: UploadFile | None = None) -> Response:
+    chosen = vectors.file if vectors and vectors.filename else None  # a browser sends a field that was left empty too
+    return redirect(request, f"/datasets/{service.create(file.filename or '', file.file, chosen)}")
 
 
 @router.get("/{dataset_id}")
@@ -69,20 +70,19 @@ def show_progress(request: Request, dataset_id: Id) -> Response:
 
 @router.post("/{dataset_id}/columns/{index}")
 def correct_type(request: Request, dataset_id: Id, index: Id, type: Annotated[ColumnType, Form()]) -> Response:
-    with writing() as db:
-        dataset = service.correct_columns(db, dataset_id, {_name_at(db, dataset_id, index): type}, {})
-        return _column_changed(request, dataset, index)
+    dataset = service.correct_columns(dataset_id, {_name_at(dataset_id, index): type}, {})
+    return _column_changed(request, dataset, index)
 
 
 @router.post("/{dataset_id}/columns/{index}/spelling")
 def correct_spelling(request: Request, dataset_id: Id, index: Id, spelling: Annotated[Spelling, Form()]) -> Response:
-    with writing() as db:
-        dataset = service.correct_columns(db, dataset_id, {}, {_name_at(db, dataset_id, index): spelling})
-        return _column_changed(request, dataset, index)
+    dataset = service.correct_columns(dataset_id, {}, {_name_at(dataset_id, index): spelling})
+    return _column_changed(request, dataset, index)
 
 
-def _name_at(db: Db, dataset_id: int, index: int) -> str:
-    names = ready(db, dataset_id, lock=True).names
+def _name_at(dataset_id: int, index: int) -> str:
+    with reading() as db:
+        names = ready(db, dataset_id).names
     if index >= len(names):
         raise NotFound("There is no such column.")
     return names[index]

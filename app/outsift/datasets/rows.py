@@ -87,6 +87,11 @@ def load_table(dataset_id: int, types: Sequence[ColumnType]) -> Table:
     return Table(dataset.rows, tuple(Column(c.name, type, c.respelled(cells, type)) for c, type, cells in found))
 
 
+def load_vector_columns(dataset: Dataset) -> list[Sequence[str]]:
+    indexes = [index for index, type in enumerate(dataset.types) if type is ColumnType.VECTOR]
+    return load_columns(dataset, indexes) if indexes else []
+
+
 def load_columns(dataset: Dataset, indexes: Sequence[int]) -> list[Sequence[str]]:
     """All cells of these columns. Where cells repeat, equal ones share one string."""
     repeats = [column.profile.distinct < 0.7 for column in dataset.columns]

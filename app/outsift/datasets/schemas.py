@@ -54,7 +54,7 @@ class DatasetOut(DatasetSummary):
 class DatasetChange(BaseModel, extra="forbid"):
     name: Name | None = None
     types: dict[str, ColumnType] = Field(default={}, description="New types, by column name.")
-    spellings: dict[str, Spelling] = Field(default={}, description="Decimal marks and date orders, by column name.")
+    spellings: dict[str, Spelling] = Field(default={}, description="How to read numbers, dates or flags.")
 
 
 class LayoutChoice(BaseModel, extra="forbid"):

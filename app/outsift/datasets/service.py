@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
+from itertools import chain
 from typing import IO, Any
 
 from sqlalchemy import Row, desc, func, insert, literal, select, union_all
@@ -18,7 +19,7 @@ from outsift.datasets.columns import SPELLINGS, Spelling, describe
 from outsift.datasets.models import USES, Chunk, Dataset, Status
 from outsift.datasets.rows import edition, load_columns, load_table, ready, rows_at, search
 from outsift.reading.source import MEGABYTE, Layout, Limits
-from outsift.storage.db import Db, find, writing
+from outsift.storage.db import Db, find, reading, writing
 from outsift.storage.jobs import Job, enqueue
 from outsift.storage.space import deleting, require_room
 
@@ -38,17 +39,19 @@ def limits() -> Limits:
     )
 
 
-def create(name: str, file: IO[bytes]) -> int:
-    """Stores the upload in short transactions of its own, and queues the import."""
-    size = file.seek(0, os.SEEK_END)
-    file.seek(0)
-    require_room(2 * size)  # for the file, and for its rows
+def create(name: str, file: IO[bytes], vectors: IO[bytes] | None = None) -> int:
+    """Stores the upload in short transactions of its own, and queues the import. `vectors` is an .npy file."""
+    files = [file, vectors] if vectors else [file]
+    size, vectors_size = sum(map(_size, files)), _size(vectors) if vectors else 0
+    if vectors and not vectors_size:
+        raise Refused("The file of vectors is empty.")
+    require_room(2 * size + 2 * vectors_size)  # for the files, and for their rows, in which numbers are text
     with writing() as db:
         # Failed until the last chunk is in, so that a crash leaves a true message and not an endless import.
-        dataset = Dataset(name=_printable(name), status=Status.FAILED, error=_UNFINISHED)
+        dataset = Dataset(name=_printable(name), status=Status.FAILED, error=_UNFINISHED, vectors_size=vectors_size)
         db.add(dataset)
     try:
-        _store_upload(dataset.id, file, size)
+        _store_upload(dataset.id, files, size)
     except Exception:
         with suppress(SQLAlchemyError, Refused):  # what is left then can be deleted like any dataset
             clear_upload(dataset.id)
@@ -58,8 +61,15 @@ def create(name: str, file: IO[bytes]) -> int:
     return dataset.id
 
 
-def _store_upload(dataset_id: int, file: IO[bytes], size: int) -> None:
-    for number, content in enumerate(iter(partial(file.read, _CHUNK_BYTES), b"")):
+def _size(file: IO[bytes]) -> int:
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    return size
+
+
+def _store_upload(dataset_id: int, files: Sequence[IO[bytes]], size: int) -> None:
+    chunks = chain.from_iterable(iter(partial(file.read, _CHUNK_BYTES), b"") for file in files)
+    for number, content in enumerate(chunks):
         require_room(len(content))
         with writing() as db:
             find(db, Dataset, dataset_id, lock=True)
@@ -106,27 +116,38 @@ def rename(db: Db, dataset_id: int, name: str) -> None:
     find(db, Dataset, dataset_id, lock=True).name = name
 
 
-def correct_columns(
-    db: Db, dataset_id: int, types: Mapping[str, ColumnType], spellings: Mapping[str, Spelling]
-) -> Dataset:
-    """Sessions that have begun keep the types that they began with."""
-    dataset = ready(db, dataset_id, lock=True)
-    if unknown := (types.keys() | spellings.keys()) - set(dataset.names):
+def correct_columns(dataset_id: int, types: Mapping[str, ColumnType], spellings: Mapping[str, Spelling]) -> Dataset:
+    """Sessions that have begun keep the types that they began with. Rows are read before anything is locked."""
+    with reading() as db:
+        found = ready(db, dataset_id)
+    if unknown := (types.keys() | spellings.keys()) - set(found.names):
         raise Refused(f"There is no column “{min(unknown)}”.")
-    if spellings and dataset.in_use:
-        raise Conflict(_IN_USE)
-    run = max(1, min(40, _SAMPLE_BYTES // 100 * dataset.rows // (dataset.size or 1)))  # rows side by side share a block
-    starts = range(0, dataset.rows, max(run, dataset.rows // 100))
-    sample = rows_at(db, dataset_id, (start + i for start in starts for i in range(run))).values()
-    columns = dataset.columns
-    for index, column in enumerate(columns):
+    sample, changed = _sample(found), {}
+    for index, column in enumerate(found.columns):
         type, spelling = types.get(column.name, column.type), spellings.get(column.name, column.spelling)
         if column.name in spellings and spelling not in SPELLINGS.get(type, ()):
             raise Refused(f"“{column.name}” is of the type {type}, to which {spelling} does not apply.")
         if (type, spelling) != (column.type, column.spelling):
-            columns[index] = describe(column.name, type, [cells[index] for cells in sample], spelling)
-    dataset.columns = columns
+            cells = load_columns(found, [index])[0] if type is ColumnType.LABEL else [row[index] for row in sample]
+            changed[index] = describe(column.name, type, cells, spelling)
+    with writing() as db:
+        dataset = ready(db, dataset_id, lock=True)
+        if dataset.attempt != found.attempt:
+            raise Conflict(f"“{dataset.name}” was read anew just now.")
+        # A session reads its labels once, by the spelling that it began with.
+        if not set(spellings.values()) <= SPELLINGS[ColumnType.LABEL] and dataset.in_use:
+            raise Conflict(_IN_USE)
+        dataset.columns = [changed.get(index, column) for index, column in enumerate(dataset.columns)]
+        db.flush()
+        db.refresh(dataset, ["in_use"])
     return dataset
+
+
+def _sample(dataset: Dataset) -> list[list[str]]:
+    run = max(1, min(40, _SAMPLE_BYTES // 100 * dataset.rows // (dataset.size or 1)))  # rows side by side share a block
+    starts = range(0, dataset.rows, max(run, dataset.rows // 100))
+    with reading() as db:
+        return list(rows_at(db, dataset.id, (start + i for start in starts for i in range(run))).values())
 
 
 def delete(db: Db, dataset_id: int) -> None:

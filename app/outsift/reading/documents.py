@@ -69,7 +69,7 @@ def read_documents(files: list[Member], layout: Layout, limits: Limits) -> Sourc
             source.notes.append(f"Some files are not in Unicode: {guesses}. If letters look wrong, choose an encoding.")
 
     found = Layout(layout.encoding)
-    source = Source("documents", found, lambda: done / len(files), list(columns), rows(), list(columns.values()))
+    source = Source("documents", found, lambda: done / len(files), list(columns), rows(), dict(columns))
     return source
 
 

@@ -5,7 +5,7 @@ import gzip
 import lzma
 import os
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 from outsift.core.features.types import infer_type
-from outsift.core.table import Column, Table
+from outsift.core.table import Column, ColumnType, Table
 from outsift.reading import text
 from outsift.reading.archive import Member, check_readable, members, unpack
 from outsift.reading.delimited import read_delimited
@@ -22,6 +22,7 @@ from outsift.reading.document_text import OLD_OFFICE
 from outsift.reading.documents import read_directory, read_documents
 from outsift.reading.json_lines import is_json, read_json_lines
 from outsift.reading.markup import is_markup, read_markup
+from outsift.reading.open_document import merged_ranges
 from outsift.reading.parquet import read_parquet
 from outsift.reading.source import Layout, Limits, ReadError, Source
 from outsift.reading.stray_cells import without_stray_cells
@@ -42,6 +43,7 @@ _OTHER_FORMATS = {
     b"%PDF-": "a single PDF",
     b"{\\rtf": "a single document",
     b"SQLite format 3": "an SQLite database",
+    b"\x93NUMPY": "a NumPy array, which can only give the vectors of a table's rows",
     b"7z\xbc\xaf": "a 7z archive",
     b"Rar!\x1a": "a RAR archive",
 }
@@ -55,8 +57,12 @@ def read_table(path: Path, layout: Layout = _DETECT, limits: Limits = _DEFAULT_L
 
 def as_table(source: Source) -> Table:
     columns = list(zip(*source.rows, strict=True))
-    types = source.types or map(infer_type, source.names, columns)
-    return Table(len(columns[0]), tuple(map(Column, source.names, types, columns)))
+    return Table(len(columns[0]), tuple(map(Column, source.names, types_of(source, columns), columns)))
+
+
+def types_of(source: Source, columns: Iterable[Sequence[str]]) -> list[ColumnType]:
+    named = zip(source.names, columns, strict=True)
+    return [source.types.get(name) or infer_type(name, cells) for name, cells in named]
 
 
 @contextmanager
@@ -155,7 +161,8 @@ def _open_zipped_workbook(file: IO[bytes], archive: ZipFile, layout: Layout, lim
     if "mimetype" in archive.namelist() and b"spreadsheet" not in archive.open("mimetype").read(100):
         raise ReadError(f"The file is a single Office document. {_ADVICE}")
     mended, strays = without_stray_cells(archive)
-    source = read_workbook(mended or file, layout, limits)
+    merged = merged_ranges(archive) if "content.xml" in archive.namelist() else None
+    source = read_workbook(mended or file, layout, limits, merged)
     if strays:
         source.notes.append(f"Stray cells far from the rest of their sheet were left out: {', '.join(strays[:10])}.")
     return source

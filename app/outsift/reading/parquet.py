@@ -38,8 +38,14 @@ def _causes() -> Iterator[None]:
 
 
 def _as_text(column: Any) -> list[str]:
-    from arro3.core import DataType
+    from arro3.core import DataType, Field
 
+    lists = (DataType.is_list, DataType.is_large_list, DataType.is_fixed_size_list)
+    if any(test(column.type) for test in lists) and DataType.is_floating(column.type.value_type):
+        vectors = column.cast(DataType.large_list(Field("item", column.type.value_type)))
+        printed = [cell or "" for cell in vectors.cast(DataType.large_string()).to_pylist()]
+        if not any(gap in cell for cell in printed for gap in ("[,", " ,", " ]")):  # Arrow prints a null as nothing
+            return printed
     if DataType.is_nested(column.type):
         return ["" if cell is None else as_json(cell) for cell in column.to_pylist()]
     if any(test(column.type) for test in (DataType.is_binary, DataType.is_large_binary, DataType.is_fixed_size_binary)):

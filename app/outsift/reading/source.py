@@ -73,8 +73,8 @@ class Source:
     progress: Callable[[], float]
     names: list[str] = field(default_factory=list)
     rows: Iterator[list[str]] = field(default_factory=lambda: iter(()))
-    types: list[ColumnType] | None = None
-    """The columns' types, where the format fixes them."""
+    types: dict[str, ColumnType] = field(default_factory=dict)
+    """By name, the types that the format fixes. The others are guessed."""
     sheets: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     unreadable: list[tuple[str, str]] = field(default_factory=list)

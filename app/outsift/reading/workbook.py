@@ -1,7 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime, time, timedelta
 from decimal import Decimal
 from functools import partial
@@ -18,19 +18,22 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from outsift.reading.merged import fill_merged
+from outsift.reading.merged import Range, fill_merged
 from outsift.reading.sheets import Sheet, read_sheet
 from outsift.reading.source import Layout, Limits, ReadError, Record, Source
 
 
-def read_workbook(file: IO[bytes], layout: Layout, limits: Limits) -> Source:
+def read_workbook(
+    file: IO[bytes], layout: Layout, limits: Limits, merged: Mapping[str, Sequence[Range]] | None = None
+) -> Source:
+    """`merged` has each sheet's merged ranges, for a format whose ranges calamine does not give."""
     file.seek(0)
     with _causes():
         workbook = CalamineWorkbook.from_filelike(file)
     described = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sorted(described, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)]
     hidden = {sheet.name for sheet in described if sheet.visible != SheetVisibleEnum.Visible}
-    return read_sheet(names, partial(_load, workbook, hidden), layout, limits)
+    return read_sheet(names, partial(_load, workbook, hidden, merged or {}), layout, limits)
 
 
 @contextmanager
@@ -48,16 +51,16 @@ def _causes() -> Iterator[None]:
         raise ReadError(f"The file is damaged, or is not a workbook ({error}).") from None
 
 
-def _load(workbook: CalamineWorkbook, hidden: set[str], name: str) -> Sheet:
+def _load(workbook: CalamineWorkbook, hidden: set[str], merged: Mapping[str, Sequence[Range]], name: str) -> Sheet:
     with _causes():
-        with suppress(MergedCellsNotSupported):
+        try:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
-            margin = sheet.start[1] if sheet.start else 0  # rows come without the empty columns to their left
-            ranges = (((a, max(0, b - margin)), (c, max(0, d - margin))) for (a, b), (c, d) in sheet.merged_cell_ranges)
-            records = fill_merged(_records(sheet), ranges)
-            return Sheet(name, sheet.height, sheet.width, records, name in hidden)
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-        return Sheet(name, sheet.height, sheet.width, _records(sheet), name in hidden)
+            found: Sequence[Range] = sheet.merged_cell_ranges
+        except MergedCellsNotSupported:
+            sheet, found = workbook.get_sheet_by_name(name, load_merged_cells=False), merged.get(name, ())
+    margin = sheet.start[1] if sheet.start else 0  # rows come without the empty columns to their left
+    ranges = (((a, max(0, b - margin)), (c, max(0, d - margin))) for (a, b), (c, d) in found)
+    return Sheet(name, sheet.height, sheet.width, fill_merged(_records(sheet), ranges), name in hidden)
 
 
 def _records(sheet: CalamineSheet) -> Iterator[Record]:

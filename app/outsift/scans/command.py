@@ -1,8 +1,7 @@
 """`outsift scan`: a scan of a file or a directory, with no server and no database."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -12,18 +11,15 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table as Listing
 
 from outsift.base.errors import Refused
-from outsift.base.settings import settings
-from outsift.core.scan.belief import Belief, confidence_in, types_of
-from outsift.core.scan.result import DocumentType, FolderFinding, ScanError, ScanMethod, ScanResult, ScanSettings
-from outsift.core.scan.scan import scan
+from outsift.core.scan.result import DocumentType, FolderFinding
 from outsift.core.table import Table
-from outsift.datasets.export import encode, joined_header
+from outsift.datasets.export import Format, encode, format_of
 from outsift.datasets.service import limits
 from outsift.reading.files import as_table, open_path
 from outsift.reading.source import ReadError, Source
-from outsift.scans import columns, documents, export
+from outsift.reading.vectors import check_source
+from outsift.scans import documents, export, offline
 from outsift.scans.forms import MethodChoice
-from outsift.scans.overview import Overview
 from outsift.scans.schemas import TYPE_NAMES
 from outsift.scans.standing import Standing
 
@@ -35,15 +31,19 @@ class Wanted(BaseModel):
 
 
 def scan_path(
-    path: Path, text: str | None, folder: str | None, choice: MethodChoice, output: Path | None, wanted: Wanted
+    path: Path,
+    text: str | None,
+    folder: str | None,
+    vectors: offline.Vectors,
+    choice: MethodChoice,
+    output: Path | None,
+    wanted: Wanted,
 ) -> int:
     """Without `output`, a terminal gets a table of the findings, and a pipe gets CSV. Returns their number."""
-    if wanted.threshold is not None and choice.method is ScanMethod.KJNN:
-        raise Refused("--threshold is a probability, which kjnn does not give. Use --p-star or --top.")
+    offline.check_threshold(wanted.threshold, choice)
     if wanted.top is not None and wanted.rows == "all":
         raise Refused("--top and --rows all both choose the documents. Give one of them.")
-    if output:
-        _check_output(output, path)
+    format = _format_of(output, path) if output else "csv"
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     bar = Progress(
         TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), console=console
@@ -51,34 +51,28 @@ def scan_path(
     try:
         with bar:
             source, table = _read(path, bar)
-            rows = columns.sample_rows(table.rows)
-            sample = [replace(column, cells=[column.cells[row] for row in rows]) for column in table.columns]
-            text, folder = columns.guess(sample, text, folder)
-            columns.check(source.names, text, folder)
-            cells = {column.name: column.cells for column in table.columns}
-            result = _scan(cells[text], cells[folder], choice, bar)
-    except (ReadError, ScanError) as error:
+            if isinstance(vectors, str):
+                check_source(source)
+            task = bar.add_task("Scanning", total=1)
+
+            def progress(share: float, what: str) -> None:
+                bar.update(task, completed=share, description=what if share < 1 else "Scanning")
+
+            scanned = offline.scan_table(table, text, folder, vectors, choice, wanted.threshold, progress)
+    except (ReadError, Refused) as error:
         raise Refused(_printable(str(error))) from None
-    now = Standing(_at_threshold(Overview.of(result), wanted.threshold))
+    now = scanned.now
     lines = _most_suspect(now, wanted) if wanted.top else export.chosen_rows(now, wanted.rows).tolist()
     if output:
         with output.open("wb") as file:
-            file.writelines(_encoded(table, result, now, lines, output.suffix))
+            file.writelines(_encoded(scanned, lines, format))
     elif sys.stdout.isatty():
-        Console(markup=False, emoji=False).print(_listing(result, now, _most_suspect(now, wanted), cells, text))
+        Console(markup=False, emoji=False).print(_listing(scanned, _most_suspect(now, wanted)))
     else:
-        sys.stdout.buffer.writelines(_encoded(table, result, now, lines, ".csv"))
-    for line in _summary(source, now, text, folder):
+        sys.stdout.buffer.writelines(_encoded(scanned, lines, format))
+    for line in _summary(source, now, scanned.text, scanned.folder):
         console.print(_printable(line))
     return sum(now.counts())
-
-
-def _at_threshold(overview: Overview, threshold: float | None) -> Overview:
-    if threshold is None:
-        return overview
-    belief = Belief(overview.m_score, overview.o_score)
-    types = np.where(overview.type == DocumentType.EMPTY, overview.type, types_of(belief, threshold))
-    return replace(overview, type=types, confidence=confidence_in(types, belief))
 
 
 def _most_suspect(now: Standing, wanted: Wanted) -> list[int]:
@@ -89,14 +83,14 @@ def _most_suspect(now: Standing, wanted: Wanted) -> list[int]:
     return rows[np.lexsort((-suspicion[rows], ~flagged[rows]))][: wanted.top].tolist()
 
 
-def _check_output(output: Path, path: Path) -> None:
-    """Before the scan, which may be long."""
-    if output.suffix.lower() not in (".csv", ".xlsx"):
-        raise Refused("The output's name must end in .csv or .xlsx.")
+def _format_of(output: Path, path: Path) -> Format:
+    """The output is checked before the scan, which may be long."""
+    format = format_of(output)
     if not output.parent.is_dir():
         raise Refused(f"There is no directory {output.parent} for the output.")
     if output.exists() and path.exists() and output.samefile(path):
         raise Refused("The output would replace the file that is scanned. Choose another name.")
+    return format
 
 
 def _read(path: Path, bar: Progress) -> tuple[Source, Table]:
@@ -114,24 +108,14 @@ def _read(path: Path, bar: Progress) -> tuple[Source, Table]:
         return source, as_table(source)
 
 
-def _scan(texts: Sequence[str], folders: Sequence[str], choice: MethodChoice, bar: Progress) -> ScanResult:
-    task = bar.add_task("Scanning", total=1)
-    chosen = ScanSettings(**choice.model_dump(), embedding=settings().embedding)
-    result = scan(texts, folders, chosen, lambda share, what: bar.update(task, completed=share, description=what))
-    bar.update(task, completed=1, description="Scanning")
-    return result
+def _encoded(scanned: offline.Scanned, rows: list[int], format: Format) -> Iterator[bytes]:
+    lines = ([*(column.cells[row] for column in scanned.table.columns), *scanned.added_cells(row)] for row in rows)
+    return encode(scanned.header, lines, format)
 
 
-def _encoded(table: Table, result: ScanResult, now: Standing, rows: list[int], suffix: str) -> Iterator[bytes]:
-    def cells(row: int) -> list[str | None]:
-        theirs = (column.cells[row] for column in table.columns)
-        return [*theirs, *export.found_cells(now, row, result.phrases[row]), export.best_other(now, row)]
-
-    header = joined_header([column.name for column in table.columns], [*export.FOUND, export.BEST_OTHER])
-    return encode(header, map(cells, rows), "xlsx" if suffix.lower() == ".xlsx" else "csv")
-
-
-def _listing(result: ScanResult, now: Standing, rows: list[int], cells: dict[str, Sequence[str]], text: str) -> Listing:
+def _listing(scanned: offline.Scanned, rows: list[int]) -> Listing:
+    result, now, text = scanned.result, scanned.now, scanned.text
+    cells = {column.name: column.cells for column in scanned.table.columns}
     listing = Listing("Type", "Row", "Document", "Folder", "Suggested", "Score", "Phrases", box=None)
     for row in rows:
         type = TYPE_NAMES[now.type[row]].replace("inlier", "")

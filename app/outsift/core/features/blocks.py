@@ -11,13 +11,28 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from outsift.core.features.embedding import embed, unit_rows
-from outsift.core.features.projection import SAMPLE, Matrix, Projection, main_axes, project, sample, squared_lengths
+from outsift.core.features.projection import (
+    SAMPLE,
+    Matrix,
+    Projection,
+    Rows,
+    main_axes,
+    project,
+    sample,
+    squared_lengths,
+)
 from outsift.core.features.values import parse_dates, parse_numbers, split_tokens
-from outsift.core.features.words import fold, words
+from outsift.core.features.vector_cells import parse_vectors, width_of
+from outsift.core.features.words import words
+from outsift.core.names import fold
 from outsift.core.table import Column, ColumnType
 
+Encoder = Callable[[Sequence[str]], Matrix]
+
 AXES = 48
+VECTOR_AXES = 64
 MAX_TERMS = 100_000
+_FARTHEST = 100
 _HALF = np.float32(0.5**0.5)
 """Two unit vectors, each scaled by this, make one."""
 
@@ -115,8 +130,12 @@ class Tokens:
         return Projection(unit_rows(points), np.maximum(has_terms - squared_lengths(points), 0))
 
 
+@dataclass(frozen=True, eq=False)
 class Text(Tokens):
     """A column of free text, whose terms are its words."""
+
+    encode: Encoder | None = embed
+    """None where the rows bring their own embedding."""
 
     @staticmethod
     def split(cell: str) -> Iterable[str]:
@@ -124,18 +143,31 @@ class Text(Tokens):
 
     @property
     def meaning(self) -> Matrix:
-        """The offline embedding, centred. A large table keeps only its AXES main axes, so as to fit in memory."""
+        """The embedding, centred. A large table keeps only its AXES main axes, so as to fit in memory."""
+        if self.encode is None:
+            return np.empty((len(self.cells), 0), np.float32)
         if len(self.cells) > SAMPLE:
             return self.dense[:, -AXES:] / _HALF
-        codes, distinct = factorise(self.cells)
-        vectors = embed(distinct)
-        return unit_rows(vectors - vectors.mean(axis=0))[codes]
+        vectors = self._embedded
+        return unit_rows(vectors - vectors.mean(axis=0))[factorise(self.cells)[0]]
+
+    @cached_property
+    def _embedded(self) -> Matrix:
+        """The distinct cells of a small table."""
+        assert self.encode
+        return self.encode(factorise(self.cells)[1])
 
     @cached_property
     def _projection(self) -> Projection:
         """The topics and then the embedding, with equal weight."""
+        if (encode := self.encode) is None:
+            return self._topics()
         codes, distinct = factorise(self.cells)
-        meaning, lost = project(lambda places: embed([distinct[place] for place in places]), len(distinct), AXES)
+
+        def embedded(places: Rows) -> Matrix:
+            return encode([distinct[at] for at in places]) if len(self.cells) > SAMPLE else self._embedded[places]
+
+        meaning, lost = project(embedded, len(distinct), AXES)
         meaning = np.pad(unit_rows(meaning), ((0, 0), (0, AXES - meaning.shape[1])))[codes]
         topics = self._topics()
         points = np.hstack([topics.points, meaning])
@@ -143,17 +175,54 @@ class Text(Tokens):
         return Projection(points, topics.lost + lost[codes])
 
 
-Block = Numbers | Categories | Tokens
+@dataclass(frozen=True, eq=False)
+class Vectors:
+    """A column of embeddings. Their Euclidean distances are kept, in units of a usual row's from the centre."""
+
+    name: str
+    cells: Sequence[str]
+
+    @property
+    def dense(self) -> Matrix:
+        return self._projection.points
+
+    @property
+    def lost(self) -> Matrix:
+        return self._projection.lost
+
+    @cached_property
+    def _projection(self) -> Projection:
+        """Rows that have no vector go to the centre, as blank numbers do."""
+        width = width_of(self.cells)
+        filled = np.flatnonzero([bool(cell) for cell in self.cells])
+        some = parse_vectors([self.cells[row] for row in filled[sample(len(filled), 1000)]], width)
+        some = some[~np.isnan(some).any(axis=1)]
+        if not some.size:
+            return Projection(np.zeros((len(self.cells), 1), np.float32), np.zeros(len(self.cells), np.float32))
+        centre = some.mean(axis=0)
+        lengths = np.linalg.norm(some - centre, axis=1)
+        unit = np.median(lengths) or lengths.max() or 1
+
+        def scaled(rows: Rows) -> Matrix:
+            vectors = parse_vectors([self.cells[row] for row in rows.tolist()], width)
+            return np.nan_to_num((vectors - centre) / unit, copy=False).clip(-_FARTHEST, _FARTHEST)
+
+        return project(scaled, len(self.cells), VECTOR_AXES)
 
 
-def block_of(column: Column) -> Block:
+Block = Numbers | Categories | Tokens | Vectors
+
+
+def block_of(column: Column, encode: Encoder | None = embed) -> Block:
     match column.type:
         case ColumnType.NUMBER:
             return Numbers(column.name, parse_numbers(column.cells))
         case ColumnType.DATE:
             return Numbers(column.name, parse_dates(column.cells))
         case ColumnType.TEXT:
-            return Text(column.name, column.cells)
+            return Text(column.name, column.cells, encode)
+        case ColumnType.VECTOR:
+            return Vectors(column.name, column.cells)
         case ColumnType.TOKENS:
             return Tokens(column.name, column.cells)
         case _:

@@ -10,9 +10,9 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 from scipy.sparse import csr_array
 
-from outsift.core.features.blocks import Block, Categories, Numbers, Text
-from outsift.core.features.projection import Matrix, Rows, sample
-from outsift.core.features.words import fold
+from outsift.core.features.blocks import Block, Categories, Numbers, Text, Vectors
+from outsift.core.features.projection import Matrix, Rows, sample, squared_lengths
+from outsift.core.names import fold
 
 Distance = Callable[[Rows, Rows], Matrix]
 
@@ -22,12 +22,14 @@ _MAX_CHARACTERS = 64
 
 
 def distances_of(blocks: Iterable[Block]) -> Iterator[Distance]:
-    """One distance for each number and category column. Text and lists get two: by spelling and by meaning."""
+    """One distance for each column, but two for text and lists: by spelling and by meaning."""
     for block in blocks:
         if isinstance(block, Numbers):
             yield partial(difference, block.scaled)
         elif isinstance(block, Categories):
             yield partial(mismatch, block.codes)
+        elif isinstance(block, Vectors):
+            yield partial(euclidean, block.dense)
         else:
             short = fmean(len(block.cells[row]) for row in sample(len(block.cells), 200)) <= SHORT_TEXT
             yield partial(edit, block.cells) if short and isinstance(block, Text) else partial(jaccard, block.incidence)
@@ -54,6 +56,11 @@ def jaccard(incidence: csr_array, a: Rows, b: Rows) -> Matrix:
     shared = (left @ right.T).toarray()
     either = np.add.outer(np.diff(left.indptr), np.diff(right.indptr), dtype=np.float32) - shared
     return 1 - shared / np.maximum(either, 1)
+
+
+def euclidean(vectors: Matrix, a: Rows, b: Rows) -> Matrix:
+    left, right = vectors[a], vectors[b]
+    return np.sqrt(np.maximum(squared_lengths(left)[:, None] + squared_lengths(right) - 2 * left @ right.T, 0))
 
 
 def cosine(unit_vectors: Matrix, a: Rows, b: Rows) -> Matrix:

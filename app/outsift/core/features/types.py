@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outsift.core.features.values import is_missing, parse_dates, parse_numbers, split_tokens
+from outsift.core.features.vector_cells import are_vectors
 from outsift.core.table import ColumnType
 
 SAMPLE_ROWS = 4096
@@ -48,11 +49,14 @@ def sample_step(rows: int) -> int:
 
 
 def infer_type(name: str, cells: Sequence[str]) -> ColumnType:
-    sample = [cell[:LONGEST_JUDGED].strip() for cell in cells[:: sample_step(len(cells))]]
+    cells = cells[:: sample_step(len(cells))]
+    sample = [cell[:LONGEST_JUDGED].strip() for cell in cells]
     missing = set(filter(is_missing, set(sample)))
     sample = [cell for cell in sample if cell not in missing]
     if not sample or name.startswith("outsift_"):  # an earlier export's verdicts must not shape new ones
         return ColumnType.IGNORED
+    if sample[len(sample) // 2][0] in "[{" and are_vectors([cell for cell in cells if cell.strip() not in missing]):
+        return ColumnType.VECTOR
     name, distinct = _CAMEL_HUMP.sub(" ", name.strip()), len(set(sample))
     code = ColumnType.ID if distinct > _MOST * len(sample) else ColumnType.CATEGORY
     numbers = parse_numbers(sample)

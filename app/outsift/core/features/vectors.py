@@ -7,9 +7,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from outsift.core.features.blocks import Block, Categories, Numbers, Tokens, block_of
+from outsift.core.features.blocks import Block, Categories, Encoder, Numbers, Tokens, Vectors, block_of
+from outsift.core.features.embedding import embed
 from outsift.core.features.projection import Matrix, Projection, Rows, project
-from outsift.core.table import Table
+from outsift.core.features.values import parse_numbers
+from outsift.core.table import ColumnType, Table
 
 Derived = TypeVar("Derived")
 
@@ -31,9 +33,11 @@ class Folding(NamedTuple):
 
 
 class Features:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, encode: Encoder = embed) -> None:
+        """`encode` embeds the columns of text, unless the table has a column of vectors."""
         self.table = table
         self.rows = table.rows
+        self._encode = encode
         self._kept: dict[object, Any] = {}
 
     def kept(self, make: Callable[["Features"], Derived]) -> Derived:
@@ -47,12 +51,23 @@ class Features:
         """One for each describing column that is not constant. A table without any gets one constant block."""
         columns = [column for column in self.table.columns if column.type.describes]
         varied = [column for column in columns if any(cell != column.cells[0] for cell in column.cells)]
-        return tuple(map(block_of, varied)) or (Numbers("", np.zeros(self.rows)),)
+        encode = None if any(column.type is ColumnType.VECTOR for column in varied) else self._encode
+        return tuple(block_of(column, encode) for column in varied) or (Numbers("", np.zeros(self.rows)),)
+
+    @cached_property
+    def scores(self) -> Matrix:
+        """Rows × the columns of scores that vary. Higher is more suspect, and a blank is the column's median."""
+        columns = [column for column in self.table.columns if column.type is ColumnType.SCORE]
+        scaled = [Numbers(column.name, parse_numbers(column.cells)).scaled for column in columns]
+        return np.column_stack([np.empty((self.rows, 0), np.float32), *(score for score in scaled if np.ptp(score))])
 
     @cached_property
     def has_text(self) -> bool:
-        """Whether any block is text or a list of tokens."""
-        return any(isinstance(block, Tokens) for block in self.blocks)
+        """Whether any block is text, a list of tokens, or the vectors that stand for such."""
+        return any(isinstance(block, Tokens | Vectors) for block in self.blocks)
+
+    def weight(self, block: Block) -> float:
+        return WEIGHT_BESIDE_TEXT if self.has_text and isinstance(block, Numbers | Categories) else 1.0
 
     @property
     def numeric(self) -> Matrix:
@@ -69,7 +84,8 @@ class Features:
     def unexplained(self) -> Matrix:
         """How far each row lies off the space of `vectors`, as a row of rare words does."""
         of_text = sum(block.lost for block in self.blocks if isinstance(block, Tokens))
-        return np.sqrt(self._projection.lost + LOST_TEXT_WEIGHT * of_text)
+        of_vectors = sum(block.lost for block in self.blocks if isinstance(block, Vectors))
+        return np.sqrt(self._projection.lost + LOST_TEXT_WEIGHT * of_text + of_vectors)
 
     @cached_property
     def folding(self) -> Folding:
@@ -84,8 +100,5 @@ class Features:
             return project(self._joined, self.rows, WIDTH)
         return Projection(self._joined(np.arange(self.rows)), np.zeros(self.rows, np.float32))
 
-    def _weight(self, block: Block) -> float:
-        return WEIGHT_BESIDE_TEXT if self.has_text and not isinstance(block, Tokens) else 1.0
-
     def _joined(self, rows: Rows) -> Matrix:
-        return np.hstack([block.dense[rows] * self._weight(block) for block in self.blocks])
+        return np.hstack([block.dense[rows] * self.weight(block) for block in self.blocks])

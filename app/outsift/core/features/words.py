@@ -4,8 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from outsift.core.names import fold as fold
-from outsift.core.names import name_key as name_key
+from outsift.core.names import fold
 
 # Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana and Han.
 _UNSPACED = (

@@ -11,6 +11,7 @@ CELL_LENGTH = 32_767
 CUT = "… [cut to fit Excel]"
 
 _DIGITS = 15
+_GENERAL = 7
 _NUMBER = re.compile(r"(?!-0\.?0*\Z)-?(?:0|[1-9][0-9]*)(?:\.([0-9]+))?")
 
 
@@ -28,7 +29,10 @@ def encode(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[byt
                 sheet, line = _add_sheet(workbook, header), 1
             for column, cell in enumerate(row):
                 if len(cell) <= _DIGITS and (number := _NUMBER.fullmatch(cell)):
-                    sheet.write_number(line, column, float(cell), with_decimals[len(number[1] or "")])
+                    # A format makes the cell dearer to write, and a short number shows as typed without one.
+                    plain = len(cell) <= _GENERAL and not (number[1] and cell[-1] == "0")
+                    format = None if plain else with_decimals[len(number[1] or "")]
+                    sheet.write_number(line, column, float(cell), format)
                 elif cell:
                     sheet.write_string(line, column, _fitted(cell), None if cell[0].isalpha() else as_text)
             line += 1

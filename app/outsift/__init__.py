@@ -11,14 +11,15 @@ from outsift.base.openmp import guard_against_two_runtimes
 
 guard_against_two_runtimes()
 
-__all__ = ["Client", "Refused", "scan"]
+__all__ = ["Client", "Detector", "Refused", "load", "scan"]
 
 if TYPE_CHECKING:
     from outsift.library.client import Client
+    from outsift.library.detector import Detector, load
     from outsift.library.scanning import scan
 else:
     # Each is imported at its first use, so that a client never waits for the numerical libraries.
-    _MODULES = {"Client": "client", "scan": "scanning"}
+    _MODULES = {"Client": "client", "Detector": "detector", "load": "detector", "scan": "scanning"}
 
     def __getattr__(name: str) -> object:
         if name not in _MODULES:

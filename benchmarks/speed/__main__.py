@@ -1,6 +1,7 @@
 """Times every feature through the pages, the API and the commands, on made-up inputs. Linux only.
 
 python -m benchmarks.speed [--rows 1000 ...] [--documents 3000 ...] [--strain 10000 ...] [--databases sqlite postgres]
+    [--only-python]
 """
 
 import argparse
@@ -10,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.speed import commands, scans, sessions, strain
+from benchmarks.speed import commands, library, scans, sessions, strain
 from benchmarks.speed.meter import HEADER, Meter
 from tests.support import waiting
 from tests.support.postgres import Postgres, find_binaries
@@ -55,6 +56,19 @@ def run(
             command(meter, install())
 
 
+def run_python(database: str, rows: list[int], documents: list[int]) -> None:
+    with installations(database) as (install, database_pids):
+        server = Server(install()).start()
+        try:
+            time.sleep(SECONDS_TO_SETTLE)
+            for size in rows:
+                library.client(server, Meter(database, size, lambda: [*database_pids, server.process.pid]))
+        finally:
+            server.kill()
+        for size in documents if database == "sqlite" else ():
+            library.scan(Meter("none", size, list), install())
+
+
 def start(server: Server, meter: Meter, work: str) -> None:
     with meter.measure(work):
         server.start().client().get("/sign-in").raise_for_status()
@@ -66,10 +80,14 @@ def main() -> None:
     parser.add_argument("--documents", type=int, nargs="*", default=[3000, 10_000, 100_000])
     parser.add_argument("--strain", type=int, nargs="*", default=[10_000], help="rows in each of twenty sessions")
     parser.add_argument("--databases", nargs="+", choices=["sqlite", "postgres"], default=["sqlite", "postgres"])
+    parser.add_argument("--only-python", action="store_true", help="time the Python interface alone")
     given = parser.parse_args()
     waiting.PATIENCE_SECONDS = 3600
     print(HEADER)
     for database in given.databases:
+        run_python(database, given.rows, given.documents)
+        if given.only_python:
+            continue
         for rows in given.rows:
             run(database, rows, sessions.run, commands.simulate)
         for documents in given.documents:

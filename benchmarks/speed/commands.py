@@ -9,14 +9,16 @@ from tests.support.server import Installation
 
 
 def timed(meter: Meter, installation: Installation, *arguments: object) -> None:
+    timed_process(meter, installation, f"`outsift {arguments[0]}`", installation.command, *arguments)
+
+
+def timed_process(meter: Meter, installation: Installation, work: str, *command: object) -> None:
     running: list[int] = []
-    with replace(meter, pids=lambda: running, ended_children=True).measure(f"`outsift {arguments[0]}`"):
-        process = Popen(
-            [installation.command, *map(str, arguments)], env=installation.env, stdout=DEVNULL, stderr=DEVNULL
-        )
+    with replace(meter, pids=lambda: running, ended_children=True).measure(work):
+        process = Popen(list(map(str, command)), env=installation.env, stdout=DEVNULL, stderr=DEVNULL)
         running.append(process.pid)
         if process.wait():
-            raise RuntimeError(f"outsift {arguments[0]} failed")
+            raise RuntimeError(f"{work} failed")
 
 
 def scan(meter: Meter, installation: Installation) -> None:

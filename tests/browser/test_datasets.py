@@ -1,3 +1,6 @@
+import io
+
+import numpy as np
 from playwright.sync_api import expect
 
 from tests.support.browser import assert_accessible
@@ -58,3 +61,34 @@ def test_the_preview_says_what_is_not_compared_and_shows_only_choices_that_were_
     weight.select_option("Text")
     expect(page.get_by_text("It may have been deleted")).to_be_visible()
     expect(weight).to_have_value("ignored")
+
+
+def test_an_admin_brings_vectors_a_score_and_labels(server, visit):
+    page = visit(server, server.admin, "/datasets")
+    table = "title,suspicion,y\n" + "".join(
+        f"Red kettle no. {n},0.{n:02},{n % 2 if n < 5 else ''}\n" for n in range(40)
+    )
+    np.save(vectors := io.BytesIO(), np.random.default_rng(0).normal(size=(40, 384)).astype(np.float32))
+    page.get_by_label("File").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": table.encode()})
+    page.get_by_text("Bring your own embedding").click()
+    page.get_by_label("Vectors").set_input_files({"name": "a.npy", "mimeType": "", "buffer": vectors.getvalue()})
+    assert_accessible(page)
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_text("384 numbers each")).to_be_visible()
+
+    page.expected_errors.append("422")
+    page.get_by_label("title", exact=True).select_option("Known label")
+    expect(page.get_by_text("“title” cannot hold labels")).to_be_visible()
+    expect(page.get_by_label("title", exact=True)).to_have_value("text")
+    page.get_by_label("suspicion", exact=True).select_option("Outlier score")
+    expect(page.get_by_text("Joins the detectors")).to_be_visible()
+    page.get_by_label("y", exact=True).select_option("Known label")
+    expect(page.get_by_text("Nothing shows whether 1")).to_be_visible()
+    page.get_by_label("Spelling of y").select_option("1, true or yes: outlier")
+    expect(page.get_by_text("starts with 2 outliers and 3 inliers")).to_be_visible()
+    assert_accessible(page)
+
+    page.get_by_role("link", name="Start a session").click()
+    page.get_by_text("the columns that annotators see").click()
+    expect(page.locator("[name=shown_columns]")).to_have_count(3)
+    expect(page.locator("[name=shown_columns]:checked")).to_have_value("title")

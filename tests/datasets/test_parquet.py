@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from outsift.datasets import parquet
-from outsift.datasets.export import encode
+from outsift.datasets.writing import encode
 from tests.datasets.files import read
 
 

@@ -1,30 +1,18 @@
-"""Tables going out, as CSV, Excel or Parquet: streamed, and with nothing that a spreadsheet would run."""
+"""Tables as downloads."""
 
-import csv
-import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, count
-from pathlib import Path
-from typing import Literal, cast, get_args
+from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import quote
 
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
-from outsift.base.errors import Refused
-from outsift.datasets import parquet, xlsx
 from outsift.datasets.models import Dataset
 from outsift.datasets.rows import stream
+from outsift.datasets.writing import Format, encode, joined_header
 
-Format = Literal["csv", "xlsx", "parquet"]
-
-_PIECE_CHARACTERS = 1 << 18
-_SIGNS = "=+-@＝＋－＠"
-_RISKY_START = frozenset(_SIGNS + " \t\r\n\0")
-_FORMULA = re.compile(
-    rf"[\t\r]|[\s\0]*(?![-+][$€£¥]?[\d.,]+(?:[eE][-+]?\d+)?\s?[%€]?\s*\Z|-\s*\Z)[{re.escape(_SIGNS)}]"
-)
+# The routes that offer downloads need nothing else.
+__all__ = ["Format", "encode", "joined_header"]
 
 
 class CsvResponse(StreamingResponse):
@@ -60,41 +48,3 @@ def download_rows(
     """The file's own columns, then ours: `values` gives their cells for a row's position."""
     rows = ([*cells, *values(position)] for position, cells in stream(dataset, positions))
     return download(filename, joined_header(dataset.names, ours), rows, format)
-
-
-def format_of(output: Path) -> Format:
-    """For a command's output file."""
-    if (format := output.suffix.lower()[1:]) not in get_args(Format):
-        raise Refused("The output's name must end in .csv, .xlsx or .parquet.")
-    return cast(Format, format)
-
-
-def joined_header(theirs: Sequence[str], ours: Sequence[str]) -> list[str]:
-    """If the file has a column of ours already, as an earlier export does, all of ours get the next free number."""
-    taken = {name.casefold() for name in theirs}
-    suffixes = chain([""], (f"_{number}" for number in count(2)))
-    suffix = next(suffix for suffix in suffixes if taken.isdisjoint((name + suffix).casefold() for name in ours))
-    return [*theirs, *(name + suffix for name in ours)]
-
-
-def encode(header: Sequence[str], rows: Iterable[Sequence[object]], format: Format) -> Iterator[bytes]:
-    """A file's bytes, piece by piece. None and NaN give empty cells."""
-    texts = ([cell if isinstance(cell, str) else _as_text(cell) for cell in row] for row in rows)
-    return {"csv": _csv, "xlsx": xlsx.encode, "parquet": parquet.encode}[format](header, texts)
-
-
-def _as_text(value: object) -> str:
-    return "" if value is None or value != value else str(value)
-
-
-def _csv(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
-    piece = io.StringIO()
-    piece.write("\ufeff")  # or Excel takes UTF-8 for the local code page
-    write = csv.writer(piece).writerow
-    for row in chain([header], rows):
-        write([f"'{cell}" if cell[:1] in _RISKY_START and _FORMULA.match(cell) else cell for cell in row])
-        if piece.tell() > _PIECE_CHARACTERS:
-            yield piece.getvalue().encode()
-            piece.seek(0)
-            piece.truncate()
-    yield piece.getvalue().encode()

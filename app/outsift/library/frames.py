@@ -21,6 +21,14 @@ FilePath: TypeAlias = str | os.PathLike[str]
 Library: TypeAlias = Literal["pandas", "polars", "dict"]
 
 
+def names_of(data: Data) -> list[str]:
+    return list(map(str, data if isinstance(data, Mapping) else _frame(data).columns))
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float | np.number) and not isinstance(value, bool)
+
+
 def columns_of(data: Data, names: Container[str] | None = None) -> Columns:
     """Those of these columns that it has, or all, as Python's values. A missing value is None or NaN."""
     given = data.items() if isinstance(data, Mapping) else _frame(data).to_dict().items()

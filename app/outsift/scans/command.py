@@ -13,8 +13,8 @@ from rich.table import Table as Listing
 from outsift.base.errors import Refused
 from outsift.core.scan.result import DocumentType, FolderFinding
 from outsift.core.table import Table
-from outsift.datasets.export import Format, encode, format_of
 from outsift.datasets.service import limits
+from outsift.datasets.writing import Format, encode, format_of
 from outsift.reading.files import as_table, open_path
 from outsift.reading.source import ReadError, Source
 from outsift.reading.vectors import check_source

@@ -14,7 +14,7 @@ from outsift.core.scan.own_vectors import from_columns
 from outsift.core.scan.result import DocumentType, Progress, ScanError, ScanMethod, ScanResult, ScanSettings
 from outsift.core.scan.scan import scan
 from outsift.core.table import ColumnType, Table
-from outsift.datasets.export import joined_header
+from outsift.datasets.writing import joined_header
 from outsift.reading.source import ReadError
 from outsift.reading.vectors import check_count, checked, open_vectors
 from outsift.scans import columns, export

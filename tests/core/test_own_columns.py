@@ -1,5 +1,7 @@
 """Columns of vectors, scores and labels."""
 
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -37,6 +39,7 @@ def test_a_vector_comes_back_from_its_cell(vectors):
     ("cells", "is_vector"),
     [
         (list(map(vector_cell, POINTS)), True),
+        ([json.dumps(list(map(str, point))) for point in POINTS], True),
         (["", *map(str, POINTS)], True),
         ([vector_cell(np.tile(point, 100)) for point in POINTS[:20]], True),
         ([vector_cell(point[:2]) for point in POINTS], False),
@@ -44,7 +47,7 @@ def test_a_vector_comes_back_from_its_cell(vectors):
         ([str(list(range(row, row + 12))) for row in range(50)], False),
         ([str(np.tile(point, 100)) for point in POINTS[:20]], False),
     ],
-    ids=["json", "printed", "wide", "positions", "series of any length", "ids", "printed with an ellipsis"],
+    ids=["json", "quoted", "printed", "wide", "positions", "series of any length", "ids", "printed with an ellipsis"],
 )
 def test_only_long_lists_of_fractions_of_one_length_are_taken_for_vectors(cells, is_vector):
     assert (infer_type("v", cells) is ColumnType.VECTOR) == is_vector

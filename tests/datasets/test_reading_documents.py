@@ -9,6 +9,8 @@ from email.message import EmailMessage
 import docx
 import pypdf
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.t2CharStringPen import T2CharStringPen
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from outsift.core.table import Column
@@ -18,12 +20,18 @@ from outsift.scans.columns import guess
 from tests.datasets.files import as_zip, read
 
 
-def pdf(text, password=None):
+def pdf(text, password=None, font_program=None):
     writer = pypdf.PdfWriter()
     page = writer.add_blank_page(200, 200)
     font = DictionaryObject(
         {NameObject("/Subtype"): NameObject("/Type1"), NameObject("/BaseFont"): NameObject("/Helvetica")}
     )
+    if font_program:
+        program = DecodedStreamObject()
+        program[NameObject("/Subtype")] = NameObject("/Type1C")
+        program.set_data(font_program)
+        font[NameObject("/BaseFont")] = NameObject("/Subset")
+        font[NameObject("/FontDescriptor")] = DictionaryObject({NameObject("/FontFile3"): program})
     page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): DictionaryObject({NameObject("/F"): font})})
     stream = DecodedStreamObject()
     stream.set_data(f"BT /F 12 Tf 10 10 Td ({text}) Tj ET".encode())
@@ -198,6 +206,16 @@ def test_open_documents_rich_text_and_text_with_no_extension_are_read():
     source, rows = read(as_zip(files))
     assert [row[2] for row in rows] == ["Lease\nof the flat", "Да 😀", "Plain", "Also"]
     assert source.unreadable == [("5", "It is not text.")]
+
+
+def test_a_pdf_whose_font_has_its_own_encoding_gives_letters_and_no_control_characters():
+    glyphs = [".notdef", "t", "e", "a"]
+    builder = FontBuilder(1000, isTTF=False)
+    builder.setupGlyphOrder(glyphs)
+    builder.setupCFF("Subset", {}, {glyph: T2CharStringPen(500, None).getCharString() for glyph in glyphs}, {})
+    builder.font["CFF "].cff[0].Encoding = glyphs + [".notdef"] * 252
+    content = pdf("\1\2\3", font_program=builder.font["CFF "].compile(builder.font))
+    assert read(as_zip({"a/1.pdf": content}))[1][0][2] == "tea"
 
 
 def test_a_text_box_is_read_once():

@@ -10,7 +10,7 @@ import pytest
 import outsift
 from outsift.base.errors import Forbidden, NotFound, SignInNeeded
 from tests.library.test_scan import telling_vectors
-from tests.support.people import STRAYS, catalogue
+from tests.support.people import STRAYS, People, catalogue
 
 
 def test_a_session_is_played_from_upload_to_results(client):
@@ -78,6 +78,17 @@ def test_refusals_carry_the_servers_sentence_and_a_failed_upload_leaves_nothing(
     assert (kept.read_text(), set(tmp_path.iterdir())) == ("last week's", {path, kept})
     with outsift.Client(client.url, "wrong") as stranger, pytest.raises(SignInNeeded):
         stranger.session(1).state()
+
+
+def test_a_question_left_unanswered_is_an_error_and_a_skipped_one_is_not(client, server):
+    people = People.start(server, team=1, votes=1)
+    people.until_asking()
+    with outsift.Client(client.url, people.annotators[0].token) as annotator:
+        with pytest.raises(RuntimeError, match="Answer or skip"):
+            list(annotator.questions(people.session_id))
+        questions = annotator.questions(people.session_id)
+        annotator.skip(first := next(questions))
+        assert next(questions).id != first.id
 
 
 def test_waiting_for_people_can_time_out(client):

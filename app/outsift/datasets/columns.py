@@ -1,7 +1,7 @@
 """A dataset's column: its name, its type, and what a sample of its cells was like."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -35,7 +35,7 @@ _MARKS: dict[Spelling | None, str] = {Spelling.DECIMAL_POINT: ".", Spelling.DECI
 _DAY_IS_FIRST: dict[Spelling | None, bool] = {Spelling.DAY_FIRST: True, Spelling.MONTH_FIRST: False}
 _ONE_BELONGS: dict[Spelling | None, bool] = {Spelling.ONE_IS_OUTLIER: False, Spelling.ONE_IS_INLIER: True}
 _NUMBERS = (ColumnType.NUMBER, ColumnType.SCORE)
-SPELLINGS = dict.fromkeys(_NUMBERS, _MARKS.keys())
+SPELLINGS: dict[ColumnType, Set[Spelling | None]] = dict.fromkeys(_NUMBERS, _MARKS.keys())
 SPELLINGS |= {ColumnType.DATE: _DAY_IS_FIRST.keys(), ColumnType.LABEL: _ONE_BELONGS.keys()}
 
 

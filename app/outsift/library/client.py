@@ -78,6 +78,7 @@ class Client:
         `vectors` is a matrix or an .npy file with a line for each row.
         """
         library: Library | None = None
+        files: dict[str, tuple[str, IO[bytes]]]
         with ExitStack() as opened:
             if isinstance(data, str | os.PathLike):
                 files = {"file": (name or Path(data).name, opened.enter_context(Path(data).open("rb")))}
@@ -132,7 +133,11 @@ class Client:
     def questions(self, session: "Session | int") -> Iterator[Question]:
         """Your questions, until there is none for now. Answer or skip each before you take the next."""
         id = session.id if isinstance(session, Session) else session
+        last = None
         while found := self.request("POST", f"/sessions/{id}/next"):
+            if found["id"] == last:  # It would come back for ever.
+                raise RuntimeError("Answer or skip each question before you take the next.")
+            last = found["id"]
             yield Question.model_validate(found)
 
     def answer(self, question: Question, same: Iterable[Row | int]) -> bool:
@@ -258,7 +263,7 @@ def _write_frame(data: "Data", file: IO[bytes]) -> "Library | None":
 
     from outsift.library import frames
 
-    columns = {
+    columns: dict[str, Any] = {
         name: Array(frames.as_cells(values), DataType.large_string())
         for name, values in frames.columns_of(data).items()
     }

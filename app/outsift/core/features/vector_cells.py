@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 NARROWEST_GUESSED = 8
 """A shorter list, such as a position or a box's corners, is not taken for an embedding unless the admin says so."""
 
-_OPENING = re.compile(rf"[\[{{]\s*(?:[-+]?[\d.]+(?:[eE][-+]?\d+)?(?:[,\s]+|[\]}}]$)){{{NARROWEST_GUESSED}}}")
+_OPENING = re.compile(rf"[\[{{]\s*(?:\"?[-+]?[\d.]+(?:[eE][-+]?\d+)?\"?(?:[,\s]+|[\]}}]$)){{{NARROWEST_GUESSED}}}")
 _WIDTH_SAMPLE = 200
 _LARGEST = 1e15
 """The squares of larger numbers would overflow."""
@@ -52,6 +52,6 @@ def vector_cell(vector: NDArray[np.number]) -> str:
 
 def _numbers(cell: str) -> NDArray[np.float64]:
     try:
-        return np.array(cell.strip().strip("[]{}()").replace(",", " ").split(), np.float64)
+        return np.array(cell.strip().strip("[]{}()").replace(",", " ").replace('"', "").split(), np.float64)
     except ValueError:
         return np.empty(0)

@@ -2,7 +2,7 @@
 
 import typer
 
-from outsift.cli import backup, scan, serve, simulate, user
+from outsift.cli import backup, check, scan, serve, simulate, user
 
 cli = typer.Typer(
     help="Finds the records that don't belong. Settings come from OUTSIFT_* variables.",
@@ -10,7 +10,7 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve.serve, serve.worker, scan.scan, simulate.simulate, backup.backup, backup.restore):
+for command in (serve.serve, serve.worker, scan.scan, check.check, simulate.simulate, backup.backup, backup.restore):
     cli.command()(command)
 
 people = typer.Typer(help="Manage people.", no_args_is_help=True)

@@ -28,11 +28,23 @@ from outsift.sessions.questions import api as questions_api
 from outsift.sessions.questions import pages as questions_pages
 from outsift.sessions.results import api as results_api
 from outsift.sessions.results import pages as results_pages
+from outsift.sessions.series import api as series_api
+from outsift.sessions.series import pages as series_pages
 from outsift.web.errors import Problem, handle_errors
 from outsift.web.static import CachedFiles, CompressPages
 
 # Routes are tried in order, so those of every answer come first.
-API = [questions_api, accounts_api, datasets_api, sessions_api, results_api, scans_api, crowd_api, notifications_api]
+API = [
+    questions_api,
+    accounts_api,
+    datasets_api,
+    sessions_api,
+    results_api,
+    series_api,
+    scans_api,
+    crowd_api,
+    notifications_api,
+]
 PAGES = [
     home_pages,
     accounts_pages,
@@ -41,6 +53,7 @@ PAGES = [
     review_pages,
     questions_pages,
     results_pages,
+    series_pages,
     scans_pages,
     samples_pages,
     provider_pages,

@@ -13,6 +13,7 @@ from outsift.sessions.models import Session
 from outsift.sessions.questions import quality, queue, review
 from outsift.sessions.questions.models import Question
 from outsift.sessions.schemas import SessionOut
+from outsift.sessions.series import starting
 from outsift.storage.db import Db, find, reading, total, writing
 from outsift.storage.space import deleting
 
@@ -40,8 +41,9 @@ def _rows(db: Db, session: Session, positions: list[int]) -> dict[int, Row]:
 
 @router.post("")
 def start_session(new: NewSession) -> SessionOut:
+    basis = starting.basis_for(new)
     with writing() as db:
-        return _described(db, service.create(db, new).id)
+        return _described(db, starting.create(db, new, basis).id)
 
 
 @router.get("")

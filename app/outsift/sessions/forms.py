@@ -56,6 +56,8 @@ class Team(BaseModel, extra="forbid"):
 
 class NewSession(Team):
     dataset_id: Id
+    based_on: Id | None = None
+    """A finished session. This one starts from its lessons, and from its settings and team unless they are given."""
     name: Annotated[Name | None, BlankIsNone] = None
     meaning: Meaning = ""
     guidelines: Prose = ""
@@ -105,6 +107,15 @@ class NewSessionForm(NewSession):
         if not self.shown_columns:
             raise ValueError("Tick at least one column to show")
         return self
+
+
+class NextBatchForm(Team):
+    """What the page for checking a new file offers to change."""
+
+    name: Name
+    meaning: Meaning = ""
+    guidelines: Prose = ""
+    votes: Votes = _DEFAULT.votes
 
 
 class Budget(BaseModel, extra="forbid"):

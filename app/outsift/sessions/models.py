@@ -52,6 +52,8 @@ class Session(Base):
     sample: Mapped[bool] = mapped_column(default=False)
     recruiting_until: Mapped[datetime | None]
     """Until then, more annotators may come by its link for a crowd."""
+    based_on: Mapped[int | None]
+    """The id of the session whose lessons it began with, which may since have been deleted."""
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     version: Mapped[int] = mapped_column(default=0)

@@ -13,6 +13,7 @@ from outsift.sessions.forms import Budget, KeepLooking, NewSession, NewSessionFo
 from outsift.sessions.layout import invite_or_go, render_session
 from outsift.sessions.models import Session
 from outsift.sessions.questions import quality, queue
+from outsift.sessions.series import history, starting
 from outsift.storage.db import find, reading, writing
 from outsift.storage.space import deleting
 from outsift.web.templating import redirect, render
@@ -29,8 +30,9 @@ def new_session_page(request: Request, dataset: Id) -> Response:
 
 @router.post("")
 def start_session(request: Request, new: Annotated[NewSessionForm, Form()]) -> Response:
+    basis = starting.basis_for(new)
     with writing() as db:
-        session = service.create(db, new)
+        session = starting.create(db, new, basis)
         return invite_or_go(request, db, session.id, f"/sessions/{session.id}{'/crowd' if new.crowd else ''}")
 
 
@@ -50,7 +52,8 @@ def overview_page(request: Request, admin: Admin, session_id: Id) -> Response:
 @router.get("/{session_id}/settings")
 def settings_page(request: Request, session_id: Id) -> Response:
     with reading() as db:
-        return render_session(request, db, find(db, Session, session_id), "sessions/settings.html")
+        session, holders = find(db, Session, session_id), history.later_sessions(db, session_id)
+        return render_session(request, db, session, "sessions/settings.html", holders=holders)
 
 
 @router.post("/{session_id}/settings")

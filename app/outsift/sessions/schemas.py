@@ -28,6 +28,7 @@ class RecallPrice(BaseModel):
 class SessionOut(BaseModel, from_attributes=True):
     id: int
     dataset_id: int
+    based_on: int | None
     name: str
     meaning: str
     status: Status

@@ -19,9 +19,13 @@ SAMPLE = 3000
 """The rows that are kept to learn from."""
 SAMPLE_CHARACTERS = 1_000_000
 """Long rows are fewer, so that learning from them takes no longer."""
+_COST = {ColumnType.VECTOR: 0.1, ColumnType.CATEGORY: 0.1}
+"""Of a character, beside one of text."""
 FEWEST = 300
 OF_A_KIND = 8
 """So many rows of each kind are kept, however rare it is and however long ago it was met."""
+MOST_JUDGED = 20_000
+"""So many rows that people judged are kept beside the sample, the latest batch's first."""
 PEOPLE = (Decider.ANNOTATORS, Decider.ADMIN)
 
 
@@ -83,9 +87,12 @@ class Lessons:
             if not set(map(type, values)) <= ({float, int, type(None)} if column.type in NUMERIC else {str}):
                 raise ValueError("A value does not fit its column's type.")
 
+    def as_json(self) -> dict[str, Any]:
+        columns, kinds = list(map(vars, self.columns)), list(map(vars, self.kinds))
+        return {"columns": columns, "group_column": self.group_column, "kinds": kinds, "rows": vars(self.rows)}
+
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> "Lessons":
-        """The reverse of `dataclasses.asdict`."""
         columns = [KnownColumn(**column | {"type": ColumnType(column["type"])}) for column in saved["columns"]]
         kinds = [TaughtKind(**kind) for kind in saved["kinds"]]
         return cls(columns, saved["group_column"], kinds, Rows(**saved["rows"]))
@@ -96,13 +103,11 @@ class Lessons:
         return [column.name for column in self.columns] + ([] if self.group_column is None else [self.group_column])
 
     def places_in(self, names: Sequence[str]) -> list[int]:
-        """Where a table has each of `names`. Case and spacing count only to tell two of its columns apart."""
-        loose = {name_key(name): place for place, name in reversed(list(enumerate(names)))}
-        exact = {name: place for place, name in reversed(list(enumerate(names)))}
-        places = [exact.get(name, loose.get(name_key(name), -1)) for name in self.names]
-        if missing := [name for name, place in zip(self.names, places, strict=True) if place < 0]:
+        """Where a table with these columns has each of those that it needs."""
+        places = places_of(self.names, names)
+        if missing := [name for name, place in zip(self.names, places, strict=True) if place is None]:
             raise MissingColumns(missing)
-        return places
+        return [place for place in places if place is not None]
 
     def keys(self, values: Sequence[Values], group: Sequence[str]) -> Iterator[tuple[Any, ...]]:
         """Equal for rows that people could not tell apart."""
@@ -118,10 +123,12 @@ class Lessons:
             first.setdefault(keys[place], place)
         weight = np.zeros(len(rows))
         np.maximum.at(weight, [first[key] for key in keys], rows.weight)
-        characters = sum(len(value) for column in rows.values for value in column if isinstance(value, str))
+        typed = zip(self.columns, rows.values, strict=True)
+        characters = sum(sum(map(len, cells)) * _COST.get(c.type, 1) for c, cells in typed if c.type not in NUMERIC)
         room = int(np.clip(SAMPLE_CHARACTERS * len(rows) / max(characters, 1), FEWEST, SAMPLE))
         weight = sample(weight, np.array(rows.outlier), np.array(rows.kind), judged, room)
-        kept = [place for place in sorted(first.values()) if weight[place] or judged[place]]
+        remembered = [place for place in first.values() if judged[place]][:MOST_JUDGED]
+        kept = sorted({*np.flatnonzero(weight).tolist(), *remembered})
         return replace(self, rows=replace(rows, weight=weight.round(3).tolist()).take(kept))
 
 
@@ -129,6 +136,13 @@ class MissingColumns(ValueError):
     def __init__(self, names: Sequence[str]) -> None:
         listed = ", ".join(f"“{name}”" for name in names[:10]) + (f" and {len(names) - 10} more" if names[10:] else "")
         super().__init__(f"The file lacks the column{'s' * (len(names) > 1)} {listed}, which the model was taught on.")
+
+
+def places_of(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
+    """Case and spacing count only to tell two columns apart."""
+    exact = {name: place for place, name in reversed(list(enumerate(names)))}
+    loose = {name_key(name): place for name, place in exact.items() if name not in wanted}
+    return [exact[name] if name in exact else loose.pop(name_key(name), None) for name in wanted]
 
 
 def sample(

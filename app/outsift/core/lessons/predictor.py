@@ -20,8 +20,8 @@ KERNEL_ROWS = 1000
 UNFAMILIAR = 0.01
 """A row is unfamiliar if at most this share of the taught rows lie as far from the others."""
 USUAL = [(-4, 2), (8, 4), (3, 2), (1, 1), (2.5, 2), (0.5, 0.5)]
-"""The mean and the spread of the normal prior on each weight of the blend: the intercept, the ridge score as an outlier,
-its lack as an inlier, remoteness from the inliers, being nearer to an outlier, and the trees."""
+"""The mean and the spread of the normal prior on each weight of the blend: the intercept, the ridge score as an
+outlier, its lack as an inlier, remoteness from the inliers, being nearer to an outlier, and the trees."""
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,9 @@ def _cuts(column: Matrix, outlier: NDArray[np.bool_]) -> Matrix:
     return np.sort(middles[place + np.tile(shares >= 0.5, 2)])
 
 
-def _splits(bins: NDArray[np.intp], slope: NDArray[np.float64], curvature: NDArray[np.float64]) -> list[tuple[int, int]]:
+def _splits(
+    bins: NDArray[np.intp], slope: NDArray[np.float64], curvature: NDArray[np.float64]
+) -> list[tuple[int, int]]:
     """For each level, the column and the cut that lower the loss most."""
     width, leaf, splits = _CUTS + 2, np.zeros(len(slope), np.intp), []
     cells = bins + width * np.arange(len(bins))[:, None]

@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -42,6 +44,16 @@ def test_a_frame_is_judged_as_the_file_that_it_was_read_from(path, make):
     assert list(checked["outsift_kind_name"]) == ["parcel", "freight", "returns"]
 
 
+def test_check_gives_what_the_command_writes(path, install):
+    machine = install("sqlite")
+    pd.DataFrame({"weight": [1.25, 9.5, 70.0], "depot": "00123"}).to_csv(
+        file := machine.folder / "new.csv", index=False
+    )
+    written = pd.read_csv(io.StringIO(machine.run("check", file, "--model", path, "--rows", "all").stdout))
+    checked = outsift.load(path).check(pd.read_csv(file)).replace({"": np.nan})
+    pd.testing.assert_frame_equal(checked, written.drop(columns="outsift_row"), atol=1e-4, check_dtype=False)
+
+
 def test_a_matrix_has_the_models_columns_in_order(path):
     detector = outsift.load(str(path))
     assert detector.feature_names_in_ == ["weight", "depot"]
@@ -52,7 +64,7 @@ def test_a_matrix_has_the_models_columns_in_order(path):
 
 def test_no_rows_give_no_verdicts(path):
     assert outsift.load(path).predict(pd.DataFrame(NEW)[:0]).shape == (0,)
-    assert outsift.load(path).check(pl.DataFrame(NEW)[:0]).shape == (0, 7)
+    assert outsift.load(path).check(pl.DataFrame(NEW)[:0]).shape == (0, 8)
 
 
 def test_a_missing_column_and_a_foreign_file_are_named(path):

@@ -27,14 +27,19 @@ class ParquetResponse(StreamingResponse):
     media_type = "application/vnd.apache.parquet"
 
 
-def download(filename: str, header: Sequence[str], rows: Iterable[Sequence[object]], format: Format) -> Response:
-    """The format's extension is added to the file's name. `rows` is read while the reply is sent."""
-    stem = re.sub(r'[\x00-\x1f\\/:*?"<>|]+', "_", filename.removesuffix(f".{format}")).strip(". ")[:150] or "export"
-    name = f"{stem}.{format}"
+def attachment(filename: str, extension: str) -> dict[str, str]:
+    """The header that has a browser save a reply."""
+    stem = re.sub(r'[\x00-\x1f\\/:*?"<>|]+', "_", filename.removesuffix(f".{extension}")).strip(". ")[:150] or "export"
+    name = f"{stem}.{extension}"
     plain = re.sub(r"[^\w .()-]", "_", name, flags=re.ASCII)
     disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"
+    return {"Content-Disposition": disposition}
+
+
+def download(filename: str, header: Sequence[str], rows: Iterable[Sequence[object]], format: Format) -> Response:
+    """The format's extension is added to the file's name. `rows` is read while the reply is sent."""
     response = {"csv": CsvResponse, "xlsx": XlsxResponse, "parquet": ParquetResponse}[format]
-    return response(encode(header, rows, format), headers={"Content-Disposition": disposition})
+    return response(encode(header, rows, format), headers=attachment(filename, format))
 
 
 def download_rows(

@@ -6,7 +6,7 @@ from outsift.accounts.access import ADMIN
 from outsift.base.errors import NotFound
 from outsift.base.fields import Id, Name, Page
 from outsift.core.table import ColumnType
-from outsift.datasets import service
+from outsift.datasets import copies, service
 from outsift.datasets.columns import Spelling
 from outsift.datasets.models import Dataset, Status
 from outsift.datasets.rows import ready, rows_at
@@ -49,6 +49,7 @@ def show_dataset(request: Request, dataset_id: Id, page: Page = 1, columns: Page
             "datasets/dataset.html",
             dataset=dataset,
             uses=service.uses(db, dataset_id),
+            holders=copies.holders(db, dataset_id),
             rows=rows_at(db, dataset_id, positions) if dataset.status == Status.READY else {},
             row_paging={"page": page, "total": dataset.rows, "size": ROWS_A_PAGE},
             shown=range(len(dataset.names))[(columns - 1) * COLUMNS_A_PAGE : columns * COLUMNS_A_PAGE],

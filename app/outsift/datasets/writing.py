@@ -21,10 +21,14 @@ _FORMULA = re.compile(
 )
 
 
-def format_of(output: Path) -> Format:
-    """For a command's output file."""
+def format_of(output: Path, source: Path) -> Format:
+    """For a command's output file, which is checked before work that may be long."""
     if (format := output.suffix.lower()[1:]) not in get_args(Format):
         raise Refused("The output's name must end in .csv, .xlsx or .parquet.")
+    if not output.parent.is_dir():
+        raise Refused(f"There is no directory {output.parent} for the output.")
+    if output.exists() and source.exists() and output.samefile(source):
+        raise Refused("The output would replace the file that is read. Choose another name.")
     return cast(Format, format)
 
 

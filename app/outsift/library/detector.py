@@ -11,14 +11,16 @@ from numpy.typing import NDArray
 
 from outsift.batches.checking import Model, WrongColumns, judge, open_model
 from outsift.core.lessons.lessons import MissingColumns
+from outsift.core.step import Decider
 from outsift.core.table import ColumnType
 from outsift.datasets.writing import joined_header
 from outsift.library import frames
 
 Samples: TypeAlias = frames.Data | NDArray[Any]
 
-_FOUND = {"outlier": bool, "score": float, "unfamiliar": bool, "kind_name": object}
-_ADDED = ["outsift_verdict", "outsift_score", "outsift_unfamiliar", "outsift_kind_name"]
+_FOUND = {"outlier": bool, "unfamiliar": bool, "score": float, "kind_name": object, "decided_by": np.int8}
+_ADDED = [f"outsift_{name}" for name in ("verdict", "unfamiliar", "score", "kind_name", "decided_by")]
+_DECIDERS = np.array([decider.name.lower() for decider in Decider])
 
 
 def load(path: frames.FilePath) -> "Detector":
@@ -60,9 +62,9 @@ class Detector:
     @overload
     def check(self, frame: Mapping[str, Any]) -> frames.Columns: ...
     def check(self, frame: Any) -> Any:
-        """A new frame with each row's verdict, score and kind, and whether it is unlike all that was taught."""
-        outlier, *rest = self._judge(frame).values()
-        columns = [np.where(outlier, "outlier", "inlier"), *rest]
+        """A new frame with each row's verdict, and the other columns that `outsift check` writes."""
+        outlier, *rest, decider = self._judge(frame).values()
+        columns = [np.where(outlier, "outlier", "inlier"), *rest, _DECIDERS[decider]]
         theirs = frames.names_of(frame)
         names = joined_header(theirs, _ADDED)[len(theirs) :]
         return frames.with_columns(frame, {name: column.tolist() for name, column in zip(names, columns, strict=True)})

@@ -43,7 +43,7 @@ def scan_path(
     offline.check_threshold(wanted.threshold, choice)
     if wanted.top is not None and wanted.rows == "all":
         raise Refused("--top and --rows all both choose the documents. Give one of them.")
-    format = _format_of(output, path) if output else "csv"
+    format = format_of(output, path) if output else "csv"
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     bar = Progress(
         TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), console=console
@@ -81,16 +81,6 @@ def _most_suspect(now: Standing, wanted: Wanted) -> list[int]:
     rows = np.flatnonzero(now.type != DocumentType.EMPTY if wanted.top and not wanted.threshold else flagged)
     suspicion = np.maximum(now.belief.m, now.belief.o)
     return rows[np.lexsort((-suspicion[rows], ~flagged[rows]))][: wanted.top].tolist()
-
-
-def _format_of(output: Path, path: Path) -> Format:
-    """The output is checked before the scan, which may be long."""
-    format = format_of(output)
-    if not output.parent.is_dir():
-        raise Refused(f"There is no directory {output.parent} for the output.")
-    if output.exists() and path.exists() and output.samefile(path):
-        raise Refused("The output would replace the file that is scanned. Choose another name.")
-    return format
 
 
 def _read(path: Path, bar: Progress) -> tuple[Source, Table]:

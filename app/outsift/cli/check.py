@@ -1,5 +1,6 @@
 """`outsift check`."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -38,6 +39,8 @@ def check(
     ] = None,
 ) -> None:
     """Judge a table by a session's model, with no server. A terminal gets a list of the outliers, and a pipe CSV."""
+    # Its matrices are too small to share out: further threads would mostly spin, and nearly double the CPU time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from outsift.batches.command import check_path
 
     counts = check_path(path, model, output, rows)

@@ -45,12 +45,12 @@ class Landmarks:
     def __init__(self, rows: Encoded) -> None:
         self._dense, self._squares = -2 * rows.dense.T, rows.squares
         self._terms = np.unique(rows.sparse.indices)
-        self._sparse = (-2 * rows.sparse[:, self._terms].T).tocsr()
+        self._weights = (-2 * rows.sparse[:, self._terms].T).toarray(order="C")
 
     def squared_distances(self, rows: Encoded) -> Matrix:
         squared = rows.dense @ self._dense
         if len(self._terms):
-            squared += (rows.sparse[:, self._terms] @ self._sparse).toarray()
+            squared += rows.sparse[:, self._terms] @ self._weights
         squared += rows.squares[:, None]
         squared += self._squares
         return np.maximum(squared, 0, out=squared)

@@ -45,19 +45,23 @@ class Encoder:
         self._types = [column.type for column in columns]
         self._numbers: dict[int, _Scale] = {}
         self._terms: dict[int, _Vocabulary] = {}
-        self._vectors: dict[int, _Directions] = {}
+        self._vectors: dict[tuple[int, ...], _Directions] = {}
         for place, (type, taught) in enumerate(zip(self._types, values, strict=True)):
             if type in NUMERIC:
                 self._numbers[place] = (_Period if type is ColumnType.DATE else _Scale)(taught, outlier)
             if type in _SPLITTERS:
                 self._terms[place] = _Vocabulary(taught, _SPLITTERS[type])
-            if type in (ColumnType.TEXT, ColumnType.VECTOR):
-                self._vectors[place] = _Directions(taught, type)
+            if type is ColumnType.VECTOR:
+                self._vectors[place,] = _Directions(taught, type)
+        # A title alone is too short for a steady embedding, so a row's texts are embedded as one.
+        if texts := tuple(place for place, type in enumerate(self._types) if type is ColumnType.TEXT):
+            self._vectors[texts] = _Directions(_joined(values, texts), ColumnType.TEXT)
 
     def __call__(self, values: Sequence[Values]) -> Encoded:
         rows, light = len(values[0]), np.float32(WEIGHT_BESIDE_TEXT if self._has_text else 1)
         numeric = [np.empty((rows, 0), np.float32), *(scale(values[at]) for at, scale in self._numbers.items())]
-        dense = np.hstack([light * np.hstack(numeric), *(of(values[at]) for at, of in self._vectors.items())])
+        directions = (of(_joined(values, places)) * len(places) ** 0.5 for places, of in self._vectors.items())
+        dense = np.hstack([light * np.hstack(numeric), *directions])
         sparse, squares = [csr_array((rows, 1), dtype=np.float32)], np.einsum("ij,ij->i", dense, dense)
         for at, vocabulary in self._terms.items():
             terms, is_category = vocabulary(values[at]), self._types[at] is ColumnType.CATEGORY
@@ -67,6 +71,10 @@ class Encoder:
             sparse.append(terms * weight)
             squares += weight**2 * np.array([bool(cell) or is_category for cell in values[at]])
         return Encoded(dense, hstack(sparse, format="csr", dtype=np.float32), squares, np.hstack(numeric))
+
+
+def _joined(values: Sequence[Values], places: Sequence[int]) -> Values:
+    return list(map(" ".join, zip(*(values[place] for place in places), strict=True)))
 
 
 class _Scale:

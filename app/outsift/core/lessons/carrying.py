@@ -75,9 +75,11 @@ def lineage(
             merged[card.kind] = places[holder]
     # A kind of which no row was sure enough for a card may have been found again by annotators.
     taken, predicted = {*places.values(), *merged}, state.arrays.get(PREDICTED)
-    new = len(earlier)
+    order = np.argsort(listed)
+    ranked, new = listed[order], len(earlier)
     for kind in (kind for kind in kinds if kind.id not in places):
-        like = NO_KIND if predicted is None else _most(predicted["kind"][listed == kind.id])
+        rows = order[slice(*ranked.searchsorted(np.array([kind.id, kind.id + 1], ranked.dtype)))]
+        like = NO_KIND if predicted is None else _most(predicted["kind"][rows])
         if like == NO_KIND or like in taken or earlier[like].belongs != kind.belongs:
             like, new = new, new + 1
         places[kind.id] = like

@@ -55,7 +55,8 @@ class Trees:
         by_column, total = np.ascontiguousarray(columns.T), np.zeros(len(columns), np.float32)
         for chosen, limits, steps in self._trees:
             total += steps[_leaves(by_column, chosen, limits)]
-        return total / FOLDS
+        total /= FOLDS
+        return total
 
 
 def _cuts(column: Matrix, outlier: NDArray[np.bool_]) -> Matrix:

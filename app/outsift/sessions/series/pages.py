@@ -1,6 +1,6 @@
 """A session's series, and the checking of a new file."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
@@ -55,8 +55,8 @@ def confirm_batch(request: Request, session_id: Id, dataset_id: Id) -> Response:
             basis = starting.basis_for(NewSession(dataset_id=dataset_id, based_on=session_id))
         except Refused as refusal:
             problem = str(refusal)
-    context = {"session": session, "dataset": dataset, "people": people, "basis": basis, "problem": problem}
-    return render(request, "series/confirm.html", **context)
+    context: dict[str, Any] = {"session": session, "dataset": dataset, "people": people}
+    return render(request, "series/confirm.html", basis=basis, problem=problem, **context)
 
 
 @router.post("/next-batch/{dataset_id}")

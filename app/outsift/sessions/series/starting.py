@@ -54,7 +54,7 @@ def basis_for(new: NewSession) -> Basis | None:
             raise Refused("A session that is based on another keeps that one's group column, or its lack of one.")
         settled = _settings(db, earlier, dataset, new) | new.model_dump(exclude_unset=True) | {"group_column": group}
         batches = history.batches(learned)
-    return Basis(NewSession(**settled), lessons, model_file.write(lessons), batches, columns)
+    return Basis(NewSession.model_validate(settled), lessons, model_file.write(lessons), batches, columns)
 
 
 def create(db: Db, new: NewSession, basis: Basis | None) -> Session:

@@ -9,7 +9,7 @@ from sqlalchemy.exc import IntegrityError
 from outsift.accounts import credentials
 from outsift.accounts.models import Credential, Purpose, Role, User
 from outsift.base.errors import Conflict, NotFound
-from outsift.core.features.words import name_key
+from outsift.core.names import name_key
 from outsift.storage.db import Db, find, now
 
 

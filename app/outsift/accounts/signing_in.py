@@ -16,7 +16,7 @@ from outsift.accounts import credentials, service
 from outsift.accounts.models import Credential, Purpose, Role, SignInAttempt, User
 from outsift.base.errors import Conflict, Forbidden, Refused, Throttled
 from outsift.base.settings import settings
-from outsift.core.features.words import name_key
+from outsift.core.names import name_key
 from outsift.storage.db import Db, find, now, reading, writing
 
 SHORTEST_PASSWORD = 10

@@ -6,7 +6,7 @@ from pydantic import Field
 from outsift.accounts.access import ADMIN, Admin
 from outsift.base.fields import Id
 from outsift.core.scan.result import ScanMethod
-from outsift.datasets.export import CsvResponse, XlsxResponse
+from outsift.datasets.export import CsvResponse, Format
 from outsift.datasets.schemas import Created
 from outsift.scans import corrections, documents, export, folders, reviewing, service, verifying
 from outsift.scans.forms import NewDecision, NewScan, NewVerification, ScanChange, Selection, TopicMove
@@ -136,34 +136,19 @@ def verify_scan(scan_id: Id, new: NewVerification) -> Created:
         return Created(id=verifying.start(db, scan_id, new).id)
 
 
-@router.get("/{scan_id}/export.csv", response_class=CsvResponse)
-def export_scan_as_csv(scan_id: Id, rows: export.Which = "outliers") -> Response:
+@router.get("/{scan_id}/export.{format}", response_class=CsvResponse)
+def export_scan(scan_id: Id, format: Format, rows: export.Which = "outliers") -> Response:
     """The file's own columns and row order, then the scan's findings and people's decisions."""
-    return export.download(scan_id, rows, "csv")
+    return export.download(scan_id, rows, format)
 
 
-@router.get("/{scan_id}/export.xlsx", response_class=XlsxResponse)
-def export_scan_as_workbook(scan_id: Id, rows: export.Which = "outliers") -> Response:
-    return export.download(scan_id, rows, "xlsx")
-
-
-@router.get("/{scan_id}/corrected.csv", response_class=CsvResponse)
-def corrected_file_as_csv(scan_id: Id) -> Response:
+@router.get("/{scan_id}/corrected.{format}", response_class=CsvResponse)
+def corrected_file(scan_id: Id, format: Format) -> Response:
     """The file's own columns, with the moves that people made or confirmed."""
-    return corrections.corrected_file(scan_id, "csv")
+    return corrections.corrected_file(scan_id, format)
 
 
-@router.get("/{scan_id}/corrected.xlsx", response_class=XlsxResponse)
-def corrected_file_as_workbook(scan_id: Id) -> Response:
-    return corrections.corrected_file(scan_id, "xlsx")
-
-
-@router.get("/{scan_id}/moves.csv", response_class=CsvResponse)
-def moves_as_csv(scan_id: Id) -> Response:
+@router.get("/{scan_id}/moves.{format}", response_class=CsvResponse)
+def list_moves(scan_id: Id, format: Format) -> Response:
     """The moves that people made or confirmed. For a ZIP, with each file's old and new path."""
-    return corrections.moves(scan_id, "csv")
-
-
-@router.get("/{scan_id}/moves.xlsx", response_class=XlsxResponse)
-def moves_as_workbook(scan_id: Id) -> Response:
-    return corrections.moves(scan_id, "xlsx")
+    return corrections.moves(scan_id, format)

@@ -44,7 +44,7 @@ def check(names: Sequence[str], text: str, folder: str) -> None:
 
 
 def _fit_as_text(column: Column) -> tuple[bool, bool, int]:
-    return column.name.casefold() == "text", column.type.describes, sum(map(len, set(column.cells)))
+    return column.name.casefold() == "text", column.type.readable, sum(map(len, set(column.cells)))
 
 
 def _fit_as_folder(column: Column) -> tuple[bool | int, ...]:

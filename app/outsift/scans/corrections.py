@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 import numpy as np
 from fastapi import Response
 
-from outsift.core.features.words import fold
+from outsift.core.names import fold
 from outsift.datasets import export as tables
 from outsift.datasets.rows import load_columns, ready, stream
 from outsift.reading.documents import FIRST_LEVEL, TOP_FOLDER

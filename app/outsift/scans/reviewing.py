@@ -9,7 +9,7 @@ from sqlalchemy import delete, insert
 
 from outsift.accounts.models import User
 from outsift.base.errors import Refused
-from outsift.core.features.words import name_key
+from outsift.core.names import name_key
 from outsift.core.scan.result import DocumentType
 from outsift.scans import lists
 from outsift.scans.forms import NewDecision, View

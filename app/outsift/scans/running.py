@@ -7,10 +7,11 @@ from sqlalchemy import delete, insert
 
 from outsift.base.errors import Refused
 from outsift.base.settings import settings
+from outsift.core.scan.own_vectors import USED, from_columns
 from outsift.core.scan.result import DocumentType, Progress, ScanError, ScanResult, ScanSettings
 from outsift.core.scan.scan import scan as scan_documents
 from outsift.datasets.models import Dataset
-from outsift.datasets.rows import batched, load_columns, ready, stream
+from outsift.datasets.rows import batched, load_columns, load_vector_columns, ready, stream
 from outsift.scans import overview
 from outsift.scans.models import Document, Scan, Searchable, Status
 from outsift.storage.db import Db, writing
@@ -38,7 +39,8 @@ def run(scan_id: int) -> None:
     chosen = ScanSettings(scan.method, scan.k, scan.j, scan.p_star, settings().embedding)
     try:
         with suppress(_Superseded):
-            _store(scan, dataset, scan_documents(texts, folders, chosen, _reporter(scan)))
+            vectors = from_columns(load_vector_columns(dataset))
+            _store(scan, dataset, scan_documents(texts, folders, chosen, _reporter(scan), vectors))
     except ScanError as error:
         raise Refused(str(error)) from None
 
@@ -91,5 +93,6 @@ def _store(begun: Scan, dataset: Dataset, result: ScanResult) -> None:
     with writing() as db:
         scan = _current(db, begun)
         overview.store(db, scan, found)
+        scan.embedding = "own vectors" if USED in result.notes else scan.embedding
         scan.type_m, scan.type_o = (int((found.type == type).sum()) for type in (DocumentType.M, DocumentType.O))
         scan.status, scan.progress, scan.activity = Status.DONE, 1, "Done"

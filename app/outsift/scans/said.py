@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import select
 
-from outsift.core.features.words import name_key
+from outsift.core.names import name_key
 from outsift.core.scan.result import DocumentType
 from outsift.core.search import verification
 from outsift.core.search.verification import Finding

@@ -7,6 +7,7 @@ from sqlalchemy import JSON, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from outsift.accounts.models import User
+from outsift.base.settings import settings
 from outsift.core.step import MethodSettings, Missed
 from outsift.core.table import ColumnType
 from outsift.datasets.columns import DatasetColumn
@@ -47,6 +48,8 @@ class Session(Base):
     shown_columns: Mapped[list[int]]
     group_column: Mapped[int | None]
     stored_settings: Mapped[dict[str, Any]]
+    embedding: Mapped[str] = mapped_column(default=lambda: settings().embedding)
+    """As configured when the session began."""
     stop_at_agreement: Mapped[bool]
     """Close a question as soon as further votes could not change the majority on any box."""
     sample: Mapped[bool] = mapped_column(default=False)
@@ -232,7 +235,8 @@ class Decision(Base):
     belongs: Mapped[bool]
     evidence: Mapped[int]
     """The session's evidence counter when it was made, which orders decisions."""
-    admin_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    admin_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    """None for a label that came with the data."""
     at: Mapped[datetime] = mapped_column(default=now)
 
 

@@ -10,7 +10,7 @@ from outsift.core.step import Method, State, Verdicts
 from outsift.core.table import ColumnType
 from outsift.datasets import service as datasets
 from outsift.datasets.models import Dataset
-from outsift.sessions import snapshots, team
+from outsift.sessions import labels, snapshots, team
 from outsift.sessions.forms import NewSession, SessionChange
 from outsift.sessions.models import Session, Snapshot
 from outsift.sessions.stepping import note_evidence, request_step
@@ -30,12 +30,14 @@ def create(
     dataset = datasets.use(db, new.dataset_id)
     group = None if new.group_column is None else _column_at(dataset, new.group_column)
     chosen = {_column_at(dataset, name) for name in new.shown_columns}
-    describing = [index for index, type in enumerate(dataset.types) if type.describes]
+    describing = [index for index, type in enumerate(dataset.types) if type.readable]
     columns = dataset.stored_columns
     if text_column is not None:
         text = _column_at(dataset, text_column)
         columns = [
-            column | {"type": ColumnType.TEXT if index == text else ColumnType.IGNORED}
+            column
+            if column["type"] == ColumnType.VECTOR
+            else column | {"type": ColumnType.TEXT if index == text else ColumnType.IGNORED}
             for index, column in enumerate(columns)
         ]
     if dataset.rows < FEWEST_ROWS:
@@ -58,6 +60,7 @@ def create(
         raise Refused(
             "No column is left to compare rows by. On the dataset's page, give one a type other than id or ignored."
         )
+    labels.check(session)
     db.add(session)
     db.flush()
     team.add(db, session.id, new)

@@ -8,7 +8,7 @@ from sqlalchemy import delete, insert, select, update
 
 from outsift.core.methods import advance
 from outsift.core.step import Decider, Ending, Evidence, Kind, Method, Outcome, Progress, State, Verdict
-from outsift.sessions import ending, kind_names, kinds, snapshots
+from outsift.sessions import ending, kind_names, kinds, labels, snapshots
 from outsift.sessions.features import features_of
 from outsift.sessions.models import Session, SessionKind, Snapshot, Subject, Transition
 from outsift.sessions.questions import rounds
@@ -29,6 +29,7 @@ class Reading:
 
 
 def run(session_id: int) -> None:
+    labels.seed(session_id)
     if found := read(session_id):
         outcome = compute(found)
         vectors.store(session_id, features_of(found.session).vectors)

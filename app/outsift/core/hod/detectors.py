@@ -29,7 +29,8 @@ _BATCH = 50_000
 
 def ranks(features: Features, settings: MethodSettings) -> Matrix:
     """Detectors × rows: the share of rows that the detector finds less suspect than this one."""
-    below = [np.searchsorted(np.sort(score), score) for score in scores(features, settings).values()]
+    found = [*scores(features, settings).values(), *features.scores.T]
+    below = [np.searchsorted(np.sort(score), score) for score in found]
     return np.divide(below, features.rows, dtype=np.float32)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outsift.core.features.embedding import MAX_CHARACTERS
-from outsift.core.features.words import fold, name_key, word_spans
+from outsift.core.features.words import word_spans
+from outsift.core.names import fold, name_key
 from outsift.core.scan.limits import refuse_if_too_large
 from outsift.core.scan.result import NONE
 

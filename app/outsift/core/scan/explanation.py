@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array
 
 from outsift.core.features.projection import Matrix, sample
-from outsift.core.features.words import fold
+from outsift.core.names import fold
 from outsift.core.scan.counts import batches, count_matrix, document_frequency
 from outsift.core.scan.phrases import Phrases
 from outsift.core.scan.result import NONE

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from outsift.core.features.blocks import factorise
-from outsift.core.features.words import fold
+from outsift.core.names import fold
 from outsift.core.scan.counts import count_matrix, numbered
 from outsift.core.scan.terms import is_fragment, joined, stop_words, terms
 

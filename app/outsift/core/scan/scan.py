@@ -22,6 +22,7 @@ from outsift.core.scan.explanation import (
 )
 from outsift.core.scan.folder_findings import two_topics
 from outsift.core.scan.judgement import Judgement
+from outsift.core.scan.own_vectors import own_embedding
 from outsift.core.scan.phrases import Phrases, mine_phrases
 from outsift.core.scan.published import judge_as_published
 from outsift.core.scan.result import (
@@ -48,6 +49,7 @@ def scan(
     folders: Sequence[str],
     settings: ScanSettings = ScanSettings(),  # noqa: B008 (it is frozen)
     progress: Progress = lambda share, what: None,
+    vectors: NDArray[Any] | None = None,
 ) -> ScanResult:
     """The same input gives the same result. Raises `ScanError` with a message for the admin."""
     progress(0, "Reading the documents")
@@ -56,10 +58,11 @@ def scan(
     if len(read) < 2:
         raise ScanError("A scan needs two different documents with words in them. Check that the text column is right.")
     encode, parts = load_encoder(settings.embedding), []
-    for batch in batches(len(read), 1000):
+    own, told = own_embedding(vectors, collection.first, settings.method)
+    for batch in batches(len(read) if own is None else 0, 1000):
         progress(0.05 + 0.25 * batch.start / len(read), "Embedding the documents")
         parts.append(encode(read[batch]))
-    embedding = np.vstack(parts)
+    embedding = np.vstack(parts) if own is None else own
     del parts
     progress(0.3, "Mining phrases")
     phrases = mine_phrases(read)
@@ -73,7 +76,7 @@ def scan(
         judgement = judge_calibrated(space, folder)
         del space
     progress(0.9, "Explaining the findings")
-    notes = [*judgement.notes, *_notes(collection)]
+    notes = [*judgement.notes, *_notes(collection), *told]
     if settings.method == ScanMethod.KJNN and not as_published:
         notes.append("kj-NN needs phrases and two folders to vote on, so the calibrated method was used.")
     result = _explained(collection, _spare_small_folders(judgement, collection), phrases, centred(embedding), notes)

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from outsift.core.features.blocks import Categories, Text, Tokens, factorise
 from outsift.core.features.neighbours import EXACT_UP_TO, cluster, neighbour_graph
 from outsift.core.features.projection import Matrix, squared_lengths
-from outsift.core.features.vectors import WEIGHT_BESIDE_TEXT, Features
+from outsift.core.features.vectors import Features
 from outsift.core.search import parameters
 
 Points = NDArray[np.intp]
@@ -188,7 +188,7 @@ class Space:
         if not self._texts:
             dense = self.folded(features.vectors)
             return dense, None, squared_lengths(dense) + self.folded(features.unexplained) ** 2
-        parts = [block.dense * WEIGHT_BESIDE_TEXT for block in features.blocks if not isinstance(block, Tokens)]
+        parts = [block.dense * features.weight(block) for block in features.blocks if not isinstance(block, Tokens)]
         parts += [block.meaning for block in self._texts if isinstance(block, Text)]
         dense = self.folded(np.hstack([np.empty((features.rows, 0), np.float32), *parts]))
         terms = list(self.tfidf)

@@ -64,6 +64,7 @@ class Suspicion:
             scores.append(_unknown_terms(space))
         if space.components is not None:
             scores.append(-np.log(np.bincount(space.components)[space.components]))
+        scores += list(space.folded(space.features.scores).T)
         return cls(np.column_stack([_standard(score, space) for score in scores]))
 
 

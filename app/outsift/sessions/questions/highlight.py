@@ -6,7 +6,8 @@ from itertools import pairwise
 from markupsafe import Markup, escape
 
 from outsift.core.features.values import is_missing, split_tokens
-from outsift.core.features.words import fold, is_unspaced, word_spans
+from outsift.core.features.words import is_unspaced, word_spans
+from outsift.core.names import fold
 from outsift.core.table import ColumnType
 
 Span = tuple[int, int]

@@ -38,7 +38,7 @@ SPREAD = 1.0
 # What is worth asking.
 
 PRICE = 0.16
-"""The wrong verdicts that a question must be expected to mend, with 100 rows flagged and F1 within 0.05 of perfect."""
+"""The wrong verdicts that a question must be expected to mend, with 100 rows flagged and F1 within 0.045 of perfect."""
 VERIFYING = 10.0
 """Its multiple in a scan's verification, however many are flagged. There, confirming a finding counts as mending."""
 ADMIN_PRICE = 1.5

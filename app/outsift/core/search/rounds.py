@@ -21,7 +21,7 @@ FEW_OUTLIERS = 10
 """With fewer rows flagged than this, a mended verdict is worth no more."""
 USUAL_OUTLIERS = 30
 """Stands in for the rows flagged while there are none, and where so few would make any doubt look like a poor F1."""
-USUAL_LOSS = 0.05
+USUAL_LOSS = 0.045
 RECALLS = (0.8, 0.9, 0.95, 0.99)
 CLEAN = 0.005
 """With nothing flagged, a recall is shown once the bound is under this share of the rows."""
@@ -151,7 +151,7 @@ class Round:
         flagged = max(self.flagged or USUAL_OUTLIERS, FEW_OUTLIERS)
         loss = (self.belief.doubt * self.space.counts)[~self.known.awaited].sum() / (2 * max(flagged, USUAL_OUTLIERS))
         scale = parameters.VERIFYING if self.belief.scan else math.sqrt(flagged / 100)
-        return float(parameters.PRICE * scale / np.clip(loss / USUAL_LOSS, 1, 3) / 3**self.evidence.extensions)
+        return float(parameters.PRICE * scale / np.clip((loss / USUAL_LOSS) ** 2, 1, 3) / 3**self.evidence.extensions)
 
     def _price(self) -> float:
         return float(self.worth * self.settings.k / 5 * 1.5**self.memory.sittings)

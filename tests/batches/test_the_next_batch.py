@@ -12,7 +12,7 @@ from tests.support.weeks import FIRST, SECOND, week
 @pytest.fixture(scope="module")
 def first(server):
     people = weeks.start(
-        server, week(1, FIRST), name="Week 1", meaning="The same product", guidelines="Skip brands", k=4
+        server, week(1, FIRST), name="Week 1", meaning="The same product", guidelines="Skip brands", k=4, votes=1
     )
     people.play()
     assert people.outliers() == people.true_outliers

@@ -52,7 +52,7 @@ def basis_for(new: NewSession) -> Basis | None:
         group = None if lessons.group_column is None else dataset.names[list(columns)[-1]]
         if new.group_column not in (None, group):
             raise Refused("A session that is based on another keeps that one's group column, or its lack of one.")
-        settled = _settings(db, earlier, dataset, new) | new.model_dump(exclude_unset=True) | {"group_column": group}
+        settled = _settings(db, earlier, dataset, new) | {"group_column": group}
         batches = history.batches(learned)
     return Basis(NewSession.model_validate(settled), lessons, model_file.write(lessons), batches, columns)
 
@@ -80,7 +80,7 @@ def create(db: Db, new: NewSession, basis: Basis | None) -> Session:
     return session
 
 
-def team_of(db: Db, earlier: Session) -> list[int]:
+def _team_of(db: Db, earlier: Session) -> list[int]:
     """A crowd's guests and a sample's simulated people came for that session alone."""
     users = (member.user for member in team.members(db, earlier.id) if member.takes_part)
     return [user.id for user in users if user.active and not user.guest and not user.simulated]
@@ -89,17 +89,21 @@ def team_of(db: Db, earlier: Session) -> list[int]:
 def _settings(db: Db, earlier: Session, dataset: Dataset, new: NewSession) -> dict[str, Any]:
     inherited = NewSession.model_fields.keys() - _FOR_HOD
     settings = {name: value for name, value in asdict(earlier.settings).items() if name in inherited}
-    if new.annotators or new.new_annotators or new.crowd:
-        settings.pop("alone", None)
     columns = earlier.stored_columns
     shown = places_of([columns[place]["name"] for place in earlier.shown_columns], dataset.names)
-    return settings | {
+    settings |= {
         "meaning": earlier.meaning,
         "guidelines": earlier.guidelines,
         "shown_columns": [dataset.names[place] for place in shown if place is not None],
         "stop_at_agreement": earlier.stop_at_agreement,
-        "annotators": team_of(db, earlier),
+        "annotators": _team_of(db, earlier),
     }
+    given = new.model_dump(exclude_unset=True)
+    if new.annotators or new.new_annotators or new.crowd or new.budget:
+        settings.pop("alone", None)
+    if (settings | given).get("alone"):
+        settings |= {"annotators": [], "budget": None}
+    return settings | given
 
 
 def _places(dataset: Dataset, lessons: Lessons) -> list[int]:

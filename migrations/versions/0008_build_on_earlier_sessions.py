@@ -19,7 +19,7 @@ def upgrade() -> None:
         sa.Column("session_id", sa.Integer(), sa.ForeignKey("sessions.id", ondelete="CASCADE"), primary_key=True),
         sa.Column("earlier_id", sa.Integer(), primary_key=True, autoincrement=False, index=True),
         sa.Column("dataset_id", sa.Integer(), nullable=False, index=True),
-        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
         sa.Column("started_at", sa.DateTime(), nullable=False),
         sa.Column("rows", sa.Integer(), nullable=False),
         sa.Column("outliers", sa.Integer(), nullable=False),

@@ -120,6 +120,7 @@ def changed(**parts):
         (MODEL.read_bytes()[:-20], "is damaged"),
         (MODEL.read_bytes()[:-6] + bytes(6), "is damaged"),
         (changed(kinds=[]), "is damaged"),
+        (changed(columns=[{"name": "title", "type": "id"}, {"name": "price", "type": "number"}]), "is damaged"),
         (changed(rows=None), "is damaged"),
         (changed(version=model_file.VERSION + 1), "newer release"),
         (None, "cannot be opened"),

@@ -84,6 +84,8 @@ class Lessons:
         if not all(NO_KIND <= kind < len(self.kinds) for kind in rows.kind):
             raise ValueError("A row is of a kind that is not listed.")
         for column, values in zip(self.columns, rows.values, strict=True):
+            if column.decimal_mark not in (".", ",") or not (column.type.describes or column.type in NUMERIC):
+                raise ValueError("A column cannot be read.")
             if not set(map(type, values)) <= ({float, int, type(None)} if column.type in NUMERIC else {str}):
                 raise ValueError("A value does not fit its column's type.")
 

@@ -15,7 +15,7 @@ from outsift.core.names import name_key
 from outsift.core.step import NO_KIND, Decider
 
 ROWS_AT_ONCE = 4096
-KERNEL_ROWS = 1000
+KERNEL_ROWS = 800
 """A group's kernel learner takes about so many of its rows. Every new row is set against each of them."""
 UNFAMILIAR = 0.01
 """A row is unfamiliar if at most this share of the taught rows lie as far from the others."""

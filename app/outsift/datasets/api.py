@@ -1,6 +1,7 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response, UploadFile
+from fastapi import APIRouter, File, Query, Response, UploadFile
+from pydantic import BaseModel
 
 from outsift.accounts.access import ADMIN
 from outsift.base.fields import Id
@@ -16,10 +17,19 @@ router = APIRouter(prefix="/datasets", dependencies=ADMIN)
 Limit = Annotated[int, Query(ge=0, le=10_000)]
 
 
+class Upload(BaseModel, extra="forbid"):
+    file: UploadFile
+    vectors: UploadFile | None = None
+
+
 @router.post("")
-def upload_dataset(file: UploadFile) -> Created:
-    """Upload a CSV, TSV, Excel, JSON or Parquet file, or a ZIP of folders of documents. Poll until it is ready."""
-    return Created(id=service.create(file.filename or "", file.file))
+def upload_dataset(upload: Annotated[Upload, File()]) -> Created:
+    """Upload a CSV, TSV, Excel, JSON or Parquet file, or a ZIP of folders of documents. Poll until it is ready.
+
+    `vectors` is an .npy file with a line for each row, which becomes the column `embedding`.
+    """
+    vectors = upload.vectors.file if upload.vectors else None
+    return Created(id=service.create(upload.file.filename or "", upload.file.file, vectors))
 
 
 @router.get("")
@@ -38,11 +48,11 @@ def show_dataset(dataset_id: Id) -> DatasetOut:
 @router.patch("/{dataset_id}")
 def change_dataset(dataset_id: Id, change: DatasetChange) -> DatasetOut:
     """Rename it, or correct types and spellings. Sessions that have begun keep the types that they began with."""
+    if change.types or change.spellings:
+        service.correct_columns(dataset_id, change.types, change.spellings)
     with writing() as db:
         if change.name:
             service.rename(db, dataset_id, change.name)
-        if change.types or change.spellings:
-            service.correct_columns(db, dataset_id, change.types, change.spellings)
         return DatasetOut.model_validate(find(db, Dataset, dataset_id))
 
 

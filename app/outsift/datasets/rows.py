@@ -87,6 +87,11 @@ def load_table(dataset_id: int, types: Sequence[ColumnType]) -> Table:
     return Table(dataset.rows, tuple(Column(c.name, type, c.respelled(cells, type)) for c, type, cells in found))
 
 
+def load_vector_columns(dataset: Dataset) -> list[Sequence[str]]:
+    indexes = [index for index, type in enumerate(dataset.types) if type is ColumnType.VECTOR]
+    return load_columns(dataset, indexes) if indexes else []
+
+
 def load_columns(dataset: Dataset, indexes: Sequence[int]) -> list[Sequence[str]]:
     """All cells of these columns. Where cells repeat, equal ones share one string."""
     repeats = [column.profile.distinct < 0.7 for column in dataset.columns]
@@ -103,6 +108,13 @@ def load_columns(dataset: Dataset, indexes: Sequence[int]) -> list[Sequence[str]
                 cells = transposed[index]
                 column += map(shared.setdefault, cells, cells) if repeats[index] else cells
     return list(columns)
+
+
+def in_blocks(db: Db, dataset_id: int) -> Iterator[list[list[str]]]:
+    """All rows in order, a block at a time."""
+    dataset = ready(db, dataset_id)
+    for starts in batched(_starts(db, dataset).tolist(), _BLOCKS_A_QUERY):
+        yield from (orjson.loads(content) for _, content in sorted(_blocks(db, dataset, starts)))
 
 
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:

@@ -16,7 +16,7 @@ def first(server):
     )
     people.play()
     assert people.outliers() == people.true_outliers
-    weeks.name_kinds(server, people, tyre="Tyres", novel="Novels")
+    weeks.name_kinds(people, tyre="Tyres", novel="Novels")
     return people
 
 
@@ -132,6 +132,18 @@ def test_a_missing_column_is_named(server, first):
 def test_what_cannot_build_on_it_is_refused(first, settings, status):
     request = {"dataset_id": first.session()["dataset_id"], "based_on": first.session_id} | settings
     assert first.admin.post("/api/v1/sessions", json=request).status_code == status
+
+
+def test_working_alone_carries_over_unless_a_team_is_given(server, first):
+    alone = weeks.start(server, week(2, SECOND), first, alone=True)
+    alone.session()
+    server.admin.api("POST", f"{alone.path}/finish")
+    request = {"dataset_id": alone.session()["dataset_id"], "based_on": alone.session_id}
+    teams = {}, {"annotators": [server.admin.user_id]}
+    assert [server.admin.api("POST", "/sessions", request | team)["settings"]["alone"] for team in teams] == [
+        True,
+        False,
+    ]
 
 
 def test_an_unfinished_session_has_no_model(server):

@@ -16,7 +16,7 @@ def upload(page, name, content):
 def test_two_weeks_in_a_row(server, visit):
     first = weeks.start(server, week(1, FIRST), name="Week 1", meaning="The same sort of product", votes=1)
     first.play()
-    weeks.name_kinds(server, first, tyre="Tyres", novel="Novels")
+    weeks.name_kinds(first, tyre="Tyres", novel="Novels")
     page = visit(server, server.admin, first.path)
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the model").click()

@@ -51,12 +51,6 @@ def kind_of(people, name):
     return next(kind for kind in kinds if people.kinds[kind["examples"][0]["row"]] == name)
 
 
-def name_kinds(server, people, **names):
-    from outsift.sessions import kind_names
-    from outsift.sessions.models import Session
-    from outsift.storage import db
-
-    ids = {kind_of(people, kind)["id"]: name for kind, name in names.items()}
-    with server.in_process(), db.writing() as transaction:
-        for id, name in ids.items():
-            kind_names.rename(transaction, transaction.get(Session, people.session_id), id, name)
+def name_kinds(people, **names):
+    for kind, name in names.items():
+        people.admin.api("PATCH", f"{people.path}/kinds/{kind_of(people, kind)['id']}", {"name": name})

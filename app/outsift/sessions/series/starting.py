@@ -100,8 +100,8 @@ def _settings(db: Db, earlier: Session, dataset: Dataset, new: NewSession) -> di
     }
     given = new.model_dump(exclude_unset=True)
     if new.annotators or new.new_annotators or new.crowd or new.budget:
-        settings.pop("alone", None)
-    if (settings | given).get("alone"):
+        settings["alone"] = False
+    if (settings | given)["alone"]:
         settings |= {"annotators": [], "budget": None}
     return settings | given
 

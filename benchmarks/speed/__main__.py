@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.speed import commands, library, scans, sessions, strain, workbench
+from benchmarks.speed import checking, commands, library, scans, sessions, strain, workbench
 from benchmarks.speed.meter import HEADER, Meter
 from tests.support import waiting
 from tests.support.postgres import Postgres, find_binaries
@@ -84,6 +84,9 @@ def main() -> None:
     given = parser.parse_args()
     waiting.PATIENCE_SECONDS = 3600
     print(HEADER)
+    for rows in given.rows:
+        with installations("sqlite") as (install, _):
+            checking.run(Meter("none", rows, list), install())
     for database in given.databases:
         run_python(database, given.rows, given.documents)
         if given.only_python:

@@ -12,6 +12,7 @@ from outsift.sessions import ending, kind_names, kinds, labels, snapshots
 from outsift.sessions.features import features_of
 from outsift.sessions.models import Session, SessionKind, Snapshot, Subject, Transition
 from outsift.sessions.questions import rounds
+from outsift.sessions.series import learning
 from outsift.sessions.stepping import prompt_simulated_annotators
 from outsift.sessions.workbench import vectors
 from outsift.sessions.workbench.models import RowsToMark
@@ -101,6 +102,7 @@ def commit(found: Reading, outcome: Outcome) -> None:
         session.computing = _steps_again(session, outcome)
         if session.computing:
             enqueue(db, Job.STEP, session.id)
+        learning.name_kinds(db, session, outcome)
         prompt_simulated_annotators(db, session)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from outsift.core.search import parameters
+from outsift.core.search.carried import KIND
 from outsift.core.search.kinds import CERTAIN
 from outsift.core.search.likelihood import Likelihood
 from outsift.core.search.looks import Looks, Signals
@@ -39,6 +40,8 @@ class KindPrior:
         self._usual = NEW + KNOWN + [OVERLAP] * (looks.width - len(KNOWN))
         if self._scan:
             self._usual = [(-CERTAIN, 0.1), (-2, 1.5)] + [(0, spread) for _, spread in self._usual[2:]] + [SCAN]
+        if known.carried:
+            self._usual, self._holders = [*self._usual, KIND], known.carried.holders(known.kind)
         self.weights = np.array(self._usual)[:, 0]
 
         founded = sum(kind.founded and kind.belongs for kind in known.kinds)
@@ -115,6 +118,8 @@ class KindPrior:
         known = signals.kinds
         if self._scan:
             known = np.dstack([known, self._scan.log_chances(points, self._likelihood)])
+        if carried := self._likelihood.known.carried:
+            known = np.dstack([known, carried.likeness(points, self._holders, self._likelihood.kinds_for(points))])
         design = np.pad(known, ((0, 0), (0, 2), (len(NEW), 0)))
         design[:, -2, 0] = design[:, -1, 1] = 1
         design[:, -2, 2], design[:, -2, 3] = np.log1p(signals.sizes.sum(axis=1) / 30), self._placed[points]

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from outsift.core.search import parameters
+from outsift.core.search.carried import Carried
 from outsift.core.search.clusters import cluster
 from outsift.core.search.memory import Memory
 from outsift.core.search.space import NONE, Floats, Mask, Points, Space, codes, split_by
@@ -37,10 +38,11 @@ class KnownKind:
 
 
 class Knowledge:
-    def __init__(self, space: Space, memory: Memory, evidence: Evidence) -> None:
-        self.space, self.cards = space, list(memory.cards)
+    def __init__(self, space: Space, memory: Memory, evidence: Evidence, carried: Carried | None = None) -> None:
+        self.space, self.cards, self.carried = space, list(memory.cards), carried
         self.votes = votes = Votes.read(evidence.tallies, space.point)
         self.overruled = {int(space.point[row]): belongs for row, belongs in evidence.rows.items()}
+        self.overruled = carried.settled | self.overruled if carried else self.overruled
         self.marked: Mask = np.isin(np.arange(len(space)), list(self.overruled))
         self.decisions = {id: belongs for id, belongs in evidence.kinds.items() if id < len(self.cards)}
         self._on_card = [np.array(list(dict.fromkeys(space.point[card.rows].tolist())), np.intp) for card in self.cards]
@@ -150,10 +152,11 @@ class Knowledge:
                 for id, confirmed in cards.items()
                 if confirmed and id in when
             )
-            reviews = 2 if card in flips else max(reviews, 0)
+            earlier = bool(self.carried and card in self.carried.decided)
+            reviews, decided = 2 if card in flips or earlier else max(reviews, 0), card in when or earlier
             groups = [self._group_of(id) for id in (card, *cards)]
             kinds.append(
-                KnownKind(points, card, self.belongs(card), card in when, reviews, pending, min(cards) >= seeds, groups)
+                KnownKind(points, card, self.belongs(card), decided, reviews, pending, min(cards) >= seeds, groups)
             )
         return kinds
 

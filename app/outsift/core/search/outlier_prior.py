@@ -49,6 +49,8 @@ class OutlierPrior:
         usual += [INTERCEPT, FOREST, *[SHARED_TERMS] * len(shared), *KERNEL]
         if suspicion.scan:
             usual = [SCAN] + [(0, spread) for _, spread in usual[1:]]
+        self._carried = known.carried
+        usual = self._carried.usual(usual) if self._carried else usual
         # The seen points are the hard ones, and each now has its likes beside it. Points as they looked before they
         # were asked about show better how far to trust the signals of the unseen; the latest do so best.
         points, guessed = np.r_[known.seen, sample], space.point[memory.guessed]
@@ -64,4 +66,5 @@ class OutlierPrior:
         return self.blend.odds(self.design(points, signals))
 
     def design(self, points: Points, signals: Signals) -> Matrix:
-        return np.hstack([self._fixed[points], signals.outlier])
+        design = np.hstack([self._fixed[points], signals.outlier])
+        return self._carried.design(points, design) if self._carried else design

@@ -42,6 +42,7 @@ def stakes_of(belief: Belief, free: Mask) -> Floats:
     stakes[untested(belief)] = expit(-parameters.CARD)
     if belief.scan:  # There a finding is only of use once people have confirmed it.
         return np.where(belief.checked, stakes, belief.chance * counts)
+    free = free & known.carried.unusual if known.carried else free
     _add_regions(stakes, belief, free)
     _add_untried(stakes, belief, free)
     _add_tails(stakes, belief, free)

@@ -3,6 +3,7 @@
 from outsift.core.features.vectors import Features
 from outsift.core.search import report, review
 from outsift.core.search.belief import Belief
+from outsift.core.search.carried import Carried, begin
 from outsift.core.search.corrections import note_flips, update_pins
 from outsift.core.search.kinds import Knowledge
 from outsift.core.search.memory import Memory
@@ -15,6 +16,8 @@ from outsift.core.step import Ending, Evidence, MethodSettings, Outcome, Progres
 
 def step(features: Features, settings: MethodSettings, state: State, evidence: Evidence) -> Outcome:
     space, suspicion = _study(features, ScanPrior.load(state))
+    state = begin(space, state, lambda: review.first_cards(space, suspicion, settings.seed))
+    carried = Carried.load(space, state, evidence.kinds)
     memory = Memory.load(state)
     if not memory.cards:
         memory.cards = review.first_cards(space, suspicion, settings.seed)
@@ -26,10 +29,10 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
         return Outcome(memory.save(state), "kinds", Progress.WAIT, log, verdicts, kinds)
 
     flipped = note_flips(memory, evidence)
-    known = Knowledge(space, memory, evidence)
+    known = Knowledge(space, memory, evidence, carried)
     if found := review.found_cards(known, memory):
         memory.cards += found
-        known = Knowledge(space, memory, evidence)
+        known = Knowledge(space, memory, evidence, carried)
     update_pins(known, memory, evidence, flipped)
     belief = Belief(known, suspicion, memory, settings.seed)
     belief.insist(space.point[memory.pins["row"]], memory.pins["outlier"])
@@ -48,6 +51,7 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
     memory.to_mark = round.to_mark() if settings.alone and not idle else []
 
     kinds, verdicts = report.report(belief, memory, evidence)
+    verdicts = carried.credited(verdicts) if carried else verdicts
     if withdraw:
         progress, deed = Progress.CONTINUE, f"Withdrew {_count(len(withdraw), 'question')} after a kind was flipped"
     elif ask:

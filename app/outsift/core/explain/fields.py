@@ -33,7 +33,7 @@ class Field:
 
     @property
     def is_quantity(self) -> bool:
-        return self.type in (ColumnType.NUMBER, ColumnType.DATE)
+        return self.type in (ColumnType.NUMBER, ColumnType.DATE, ColumnType.SCORE)
 
     @property
     def is_text(self) -> bool:

@@ -6,7 +6,7 @@ import pytest
 
 from outsift.batches.checking import judge, open_model
 from tests.support import weeks
-from tests.support.weeks import FIRST, SECOND, week
+from tests.support.weeks import FIRST, SECOND, as_csv, week
 
 
 @pytest.fixture(scope="module")
@@ -209,3 +209,12 @@ def test_a_column_is_read_as_it_was_before(server):
     later = weeks.start(server, dated(2, [6, 7]), first, columns).session()
     found = {c["name"]: c for c in server.admin.api("GET", f"/datasets/{later['dataset_id']}")["columns"]}
     assert (found["shop"]["type"], found["day"]["spelling"]) == ("category", "month_first")
+
+
+def test_labels_never_become_a_column_that_rows_are_compared_by(server, first):
+    rows = [row | {"price": "outlier" if row["kind"] == "tyre" else "inlier"} for row in week(9, FIRST)]
+    dataset = server.admin.upload(as_csv(rows))["id"]
+    server.admin.api("PATCH", f"/datasets/{dataset}", {"types": {"price": "label"}})
+    reply = server.admin.post("/api/v1/sessions", json={"dataset_id": dataset, "based_on": first.session_id})
+    assert reply.status_code == 422
+    assert "“price” is marked as known labels" in reply.json()["detail"]

@@ -119,6 +119,8 @@ def _columns(db: Db, dataset: Dataset, lessons: Lessons) -> dict[int, DatasetCol
     columns = {place: own[place] for place in places}
     for known, place in zip(lessons.columns, places, strict=False):
         column, cells = own[place], [row[place] for row in rows]
+        if column.type is ColumnType.LABEL:
+            raise Refused(f"“{column.name}” is marked as known labels, but the earlier session compared rows by it.")
         if column.type != known.type:
             column = describe(column.name, known.type, cells, column.spelling)
         columns[place] = describe(column.name, known.type, cells, _spelling(known)) if column.profile.doubt else column

@@ -1,8 +1,7 @@
-import numpy as np
 import pytest
 
 from outsift.core.step import Tally
-from outsift.core.voting import error_rate, krippendorff_alpha, majority, pair_counts, pair_labels
+from outsift.core.voting import krippendorff_alpha, majority, pair_counts, pair_labels
 
 TALLIES = [
     Tally(1, 5, (2, 7), (2, 1), 3, True),
@@ -21,14 +20,6 @@ def test_votes_on_a_pair_add_up_whichever_row_was_the_target():
 
 def test_only_closed_questions_give_pair_labels():
     assert pair_labels(TALLIES) == {(2, 5): True, (5, 7): False}
-
-
-@pytest.mark.parametrize("error", [0, 0.05, 0.2])
-def test_the_error_rate_is_recovered_from_split_votes(error):
-    rng = np.random.default_rng(0)
-    answers = rng.integers(1, 4, 20_000)
-    ticks = rng.binomial(answers, np.where(rng.random(20_000) < 0.3, 1 - error, error))
-    assert error_rate(ticks, answers) == pytest.approx(error, abs=0.01)
 
 
 def test_alpha_of_a_case_worked_by_hand():

@@ -14,6 +14,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table as Listing
 
 from outsift.base.errors import Refused
+from outsift.base.terminal import printable
 from outsift.batches.checking import Judged, Model, judge, open_model
 from outsift.core.step import Decider
 from outsift.datasets.writing import encode, format_of, joined_header
@@ -59,11 +60,11 @@ def check_path(path: Path, model_path: Path, output: Path | None, which: Which) 
             else:
                 sys.stdout.buffer.writelines(encode(header, lines, format))
     except ReadError as error:
-        raise Refused(_printable(str(error))) from None
+        raise Refused(printable(str(error))) from None
     if listing and listing.row_count:
         Console(markup=False, emoji=False).print(listing)
     for line in (*source.notes, *_summary(counts)):
-        console.print(_printable(line))
+        console.print(printable(line))
     return counts
 
 
@@ -102,13 +103,13 @@ def _write(output: Path, content: Iterable[bytes]) -> None:
 
 def _listing(model: Model, names: Sequence[str], lines: Iterable[list[str]]) -> Listing:
     places, ours = model.lessons.places_in(names)[:4], len(names)
-    headings = (_printable(names[place]) for place in places)
+    headings = (printable(names[place]) for place in places)
     listing = Listing("Row", "Score", "Verdict", "Kind", *headings, box=None)
     top = nlargest(LISTED + 1, lines, key=lambda line: float(line[ours + 2]))
     for line in top[:LISTED]:
         verdict, unfamiliar, score, kind, _, row = line[ours:]
         cells = "(unfamiliar)" if unfamiliar == "true" else kind, *(line[place][:60] for place in places)
-        listing.add_row(f"{int(row) + 1:,}", f"{float(score):.2f}", verdict, *map(_printable, cells))
+        listing.add_row(f"{int(row) + 1:,}", f"{float(score):.2f}", verdict, *map(printable, cells))
     listing.caption = f"The {LISTED} most suspect. Write all with -o FILE." if top[LISTED:] else None
     return listing
 
@@ -118,8 +119,3 @@ def _summary(counts: Counts) -> Iterator[str]:
     yield f"Rows: {counts.rows:,}. Outliers: {outliers}. Unfamiliar: {unfamiliar}."
     if counts.unfamiliar > max(MANY_UNFAMILIAR * counts.rows, 3):
         yield "Many rows are unlike those taught. To teach them, choose “Check a new file” in the model's session."
-
-
-def _printable(text: str) -> str:
-    """A cell's control characters must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -48,38 +48,15 @@ def pair_labels(tallies: Iterable[Tally]) -> dict[Pair, bool]:
     return {key: votes.match for key, votes in counts.items()}
 
 
-def boxes(tallies: Iterable[Tally]) -> tuple[list[int], list[int]]:
-    """The ticks and the answers of every checkbox."""
-    counts = [(ticks, tally.answers) for tally in tallies for ticks in tally.ticks]
-    return [ticks for ticks, _ in counts], [answers for _, answers in counts]
-
-
-def error_rate(ticks: ArrayLike, answers: ArrayLike, prior: float = 0.05, prior_boxes: float = 20.0) -> float:
-    """The share of boxes that one annotator gets wrong, estimated from split votes.
-
-    Two annotators who each err at rate e, independently, disagree on 2e(1 − e) of the boxes.
-    The prior counts as `prior_boxes` boxes, which steadies the first rounds.
-    """
-    ticked, total = _compared(ticks, answers)
-    split = 2 * ticked * (total - ticked) / (total * (total - 1))
-    disagreement = (split.sum() + prior_boxes * 2 * prior * (1 - prior)) / (len(split) + prior_boxes)
-    return float(1 - np.sqrt(max(0.0, 1 - 2 * disagreement))) / 2
-
-
 def krippendorff_alpha(ticks: ArrayLike, answers: ArrayLike) -> float | None:
     """Krippendorff's alpha for nominal data, a checkbox being the unit: 1 is full agreement and 0 is chance.
 
     It is undefined, and so None, until the boxes with two answers hold both a tick and a blank.
     """
-    ticked, total = _compared(ticks, answers)
+    ticked, total = np.asarray(ticks, float), np.asarray(answers, float)
+    ticked, total = ticked[total > 1], total[total > 1]
     expected = ticked.sum() * (total - ticked).sum()
     if not expected:
         return None
     observed = (ticked * (total - ticked) / (total - 1)).sum()
     return float(1 - (total.sum() - 1) * observed / expected)
-
-
-def _compared(ticks: ArrayLike, answers: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """Only a box with two answers says anything about agreement."""
-    ticked, total = np.asarray(ticks, float), np.asarray(answers, float)
-    return ticked[total > 1], total[total > 1]

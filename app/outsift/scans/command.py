@@ -11,6 +11,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table as Listing
 
 from outsift.base.errors import Refused
+from outsift.base.terminal import printable
 from outsift.core.scan.result import DocumentType, FolderFinding
 from outsift.core.table import Table
 from outsift.datasets.service import limits
@@ -60,7 +61,7 @@ def scan_path(
 
             scanned = offline.scan_table(table, text, folder, vectors, choice, wanted.threshold, progress)
     except (ReadError, Refused) as error:
-        raise Refused(_printable(str(error))) from None
+        raise Refused(printable(str(error))) from None
     now = scanned.now
     lines = _most_suspect(now, wanted) if wanted.top else export.chosen_rows(now, wanted.rows).tolist()
     if output:
@@ -71,7 +72,7 @@ def scan_path(
     else:
         sys.stdout.buffer.writelines(_encoded(scanned, lines, format))
     for line in _summary(source, now, scanned.text, scanned.folder):
-        console.print(_printable(line))
+        console.print(printable(line))
     return sum(now.counts())
 
 
@@ -118,7 +119,7 @@ def _listing(scanned: offline.Scanned, rows: list[int]) -> Listing:
             f"{now.confidence[row] if type else max(now.belief.m[row], now.belief.o[row]):.2f}",
             ", ".join(result.phrases[row][:3]),
         )
-        listing.add_row(*map(_printable, line))
+        listing.add_row(*map(printable, line))
     return listing
 
 
@@ -139,8 +140,3 @@ def _sentence(finding: FolderFinding, names: list[str]) -> str:
     named = " and ".join(f"“{names[folder]}”" for folder in finding.folders)
     parts = (f"{len(part.documents):,} documents on {', '.join(part.phrases[:3])}" for part in finding.parts)
     return f"{named} holds two topics: {'; '.join(parts)}." if finding.parts else f"{named} read as one topic."
-
-
-def _printable(text: str) -> str:
-    """A document's control characters must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

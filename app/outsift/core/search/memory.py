@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from outsift.core.step import State
+from outsift.core.step import Evidence, State
 
 DRAW = np.dtype([("row", np.int32), ("population", np.int32), ("flagged", np.float32)])
 """A row of the audit sample, how many rows it was drawn from, and how many outliers had been found by then."""
@@ -60,6 +60,10 @@ class Memory:
     """The newest open question at that time, and its answers."""
     ending: str | None = None
     """Once it is set, corrections change the verdicts and bring no new questions."""
+
+    def pending(self, evidence: Evidence) -> list[int]:
+        """The cards that await the admin's decision."""
+        return [id for id, card in enumerate(self.cards) if card.shown and id not in evidence.kinds]
 
     @classmethod
     def load(cls, state: State) -> "Memory":

@@ -34,7 +34,7 @@ def first_review(space: Space, suspicion: Suspicion, memory: Memory, evidence: E
 def report(belief: Belief, memory: Memory, evidence: Evidence) -> tuple[list[Kind], Verdicts]:
     """It also notes in the memory what was reported, as the admin's corrections will be about that."""
     known, space, point = belief.known, belief.space, belief.space.point
-    pending = [id for id, card in enumerate(memory.cards) if card.shown and id not in evidence.kinds]
+    pending = memory.pending(evidence)
     # A kind that is put to the admin again is listed once, under its new card.
     ids = [kind.card for kind in known.kinds]
     for id in pending:

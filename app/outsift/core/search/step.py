@@ -22,7 +22,7 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
     if not memory.cards:
         memory.cards = review.first_cards(space, suspicion, settings.seed)
         memory.seeds = len(memory.cards)
-    unreviewed = sum(card.shown and id not in evidence.kinds for id, card in enumerate(memory.cards))
+    unreviewed = len(memory.pending(evidence))
     if unreviewed and not evidence.tallies:
         kinds, verdicts = report.first_review(space, suspicion, memory, evidence)
         log = f"{_count(unreviewed, 'kind')} for the admin to review."

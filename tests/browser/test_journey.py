@@ -27,7 +27,7 @@ def test_an_admin_and_three_annotators_find_the_outliers(launch, install, visit)
 
     admin.get_by_role("link", name="Upload a file").click()
     file = {"name": "shop.csv", "mimeType": "text/csv", "buffer": as_csv(Sample.TABLE)}
-    admin.locator("[type=file]").set_input_files(file)
+    admin.locator("[name=file]").set_input_files(file)
     admin.get_by_role("button", name="Upload").click()
     expect(admin.get_by_text(table.rows()[1][1]).last).to_be_visible()
     admin.get_by_role("combobox", name="price").select_option("ignored")

@@ -70,6 +70,8 @@ def report(belief: Belief, memory: Memory, evidence: Evidence) -> tuple[list[Kin
     seen[[row for tally in evidence.tallies if tally.answers for row in (tally.target, *tally.options)]] = True
     checked = belief.checked[point]
     checked[memory.pins["row"][memory.pins["card"] == NONE]] = True
+    if memory.ending and len(memory.checked):  # A correction takes no credit from annotators for a verdict that stays.
+        checked |= memory.checked & (memory.flagged == belief.flagged[point])
     memory.listed, memory.flagged, memory.checked = listed, belief.flagged[point], checked & seen
     memory.belonging = {str(kind.id): kind.belongs for kind in kinds if not kind.pending}
     return kinds, Verdicts(

@@ -68,6 +68,7 @@ def _add_untried(stakes: Floats, belief: Belief, free: Mask) -> None:
     """A card that nothing has matched may not be of the kind of the rows listed under it. The densest one tells."""
     known = belief.known
     untried = np.array([*(not known.matched[kind.members].any() for kind in known.kinds), False])
+    untried[belief.kind[known.marked]] = False
     fresh = np.flatnonzero(untried[belief.kind] & ~known.asked & free & (known.kind == NONE))
     fresh = fresh[np.argsort(belief.space.spacing[fresh], kind="stable")]
     kinds, first = np.unique(belief.kind[fresh], return_index=True)

@@ -16,11 +16,11 @@ from outsift.core.search.space import Floats, Mask, Points
 _FOLDS = 5
 
 
-def forest(columns: Matrix, taught: Points, outlier: Mask, seed: int, *, sharp: bool) -> Floats:
+def forest(columns: Matrix, taught: Points, outlier: Mask, seed: int) -> Floats:
     """For every point, the share of trees that call it an outlier.
 
-    They split at random, which gives smooth boundaries (Geurts et al. 2006). With `sharp`, half of them split where it
-    is best, which finds a rule such as a distance of 0.
+    Half of them split at random, which gives smooth boundaries (Geurts et al. 2006), and half where it is best, which
+    finds a sharp rule such as a distance of 0.
     """
     votes = np.zeros(len(columns), np.float32)
     if len(set(outlier.tolist())) < 2:
@@ -28,7 +28,7 @@ def forest(columns: Matrix, taught: Points, outlier: Mask, seed: int, *, sharp: 
     rounds = max(1, parameters.TREES // _FOLDS)
     state = np.random.RandomState(seed % 2**32)
     with config_context(skip_parameter_validation=True):
-        for splitter in islice(cycle(("random", "best" if sharp else "random")), rounds):
+        for splitter in islice(cycle(("random", "best")), rounds):
             fold = state.permutation(len(taught)) % _FOLDS
             for left_out in fold == np.arange(_FOLDS)[:, None]:
                 tree = DecisionTreeRegressor(splitter=splitter, max_features=0.5, random_state=state)

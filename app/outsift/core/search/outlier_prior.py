@@ -40,10 +40,9 @@ class OutlierPrior:
         sample = order[~np.isin(order, known.seen)][: 0 if suspicion.scan else parameters.PRESUMED]
         unflagged = sample[~memory.flagged[space.rows[sample]]] if len(memory.flagged) else sample
         taught = np.r_[np.flatnonzero(outlier | inlier), unflagged]
-        # What is odd in one group is usual in another, so there the trees see only the detectors, which vary smoothly.
+        # What is odd in one group is usual in another, so there the trees see only the detectors.
         columns = detectors if space.grouped else np.hstack([space.numeric, detectors])
-        votes = forest(columns, taught, outlier[taught], seed, sharp=not space.grouped)
-        trees = logit(0.02 + 0.96 * votes) - logit(0.02)
+        trees = logit(0.02 + 0.96 * forest(columns, taught, outlier[taught], seed)) - logit(0.02)
         shared = [rarest_shared(terms, outlier) - rarest_shared(terms, inlier) for terms in space.rarities]
         self._fixed = np.column_stack([detectors, np.ones(len(space)), trees, *shared]).astype(np.float32)
         usual = [(DETECTORS[0] / detectors.shape[1], DETECTORS[1])] * detectors.shape[1]

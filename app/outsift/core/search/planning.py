@@ -80,9 +80,9 @@ class Planner:
         telling = 1 - np.sqrt(one * other) - np.sqrt((1 - one) * (1 - other))
         if self.belief.scan:  # Finding its folder settles a document at once.
             return np.maximum(outlier, telling / 2)
-        # A point that may be of a new kind goes to the admin, for k boxes more, once its likeliest has refused it.
+        # A point that may be of a new kind goes to the admin, for five boxes more, once its likeliest has refused it.
         likeliest = inlier == inlier.max(axis=1, keepdims=True)
-        telling += likeliest * (self.belief.unrefutable * ~self.known.asked)[points, None] / (self.k + 1)
+        telling += likeliest * (self.belief.unrefutable * ~self.known.asked)[points, None] / 6
         # A match with a kind that belongs clears a refused point at once.
         return np.maximum(telling, inlier * (self._lone & self.belief.flagged)[points, None])
 

@@ -154,7 +154,9 @@ class Round:
         return float(parameters.PRICE * scale / np.clip((loss / USUAL_LOSS) ** 2, 1, 3) / 3**self.evidence.extensions)
 
     def _price(self) -> float:
-        return float(self.worth * self.settings.k / 5 * 1.5**self.memory.sittings)
+        """A usual question takes along boxes that are not worth their share. A short one cannot, so it pays less."""
+        share = self.settings.k / 5
+        return float(self.worth * share * min(share, 1) ** 0.5 * 1.5**self.memory.sittings)
 
     def _drawn(self) -> Mask:
         """The points of the audit sample that are not yet confirmed."""

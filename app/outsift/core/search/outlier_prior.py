@@ -34,7 +34,9 @@ class OutlierPrior:
         space, detectors = known.space, suspicion.scores
         # A wrong outlier draws its whole neighbourhood into questions, so it takes more evidence than an inlier.
         outlier, inlier = said > parameters.TEACHING, said < -1
-        looks.teach(outlier, inlier)
+        # A point that only a foreign kind has refused may be of another. Were it to stand for the inliers, it would
+        # make its likes look familiar, and that kind would never be found.
+        looks.teach(outlier, inlier & (known.word < 0))
         # Most rows belong, so a random sample of those unseen counts as weak evidence of what inliers look like.
         order = np.random.default_rng(seed).permutation(len(space))[: parameters.PRESUMED + len(known.seen)]
         sample = order[~np.isin(order, known.seen)][: 0 if suspicion.scan else parameters.PRESUMED]

@@ -9,7 +9,7 @@ import pytest
 from outsift.core.methods import advance
 from outsift.core.people import Habit, People
 from outsift.core.simulation import simulate
-from outsift.core.step import Decider, Ending, Evidence, Progress, State, Verdict
+from outsift.core.step import Decider, Ending, Evidence, Progress, Question, State, Verdict
 from tests.core.search.made_up import DEFAULTS, Session, blobs, catalogue, features_of, flagged, tally
 
 HABITS = (Habit.RANDOM, Habit.LAZY, Habit.STRICT, Habit.BLURRY, Habit.HASTY_ADMIN)
@@ -242,6 +242,50 @@ def test_a_foreign_row_on_an_approved_card_vouches_for_nothing():
     state = replace(review.state, values={**review.state.values, "cards": cards, "seeds": len(cards)})
     outcome, _ = resume(features, people, state, Evidence(kinds=dict.fromkeys(range(len(cards)), True)))
     assert (flagged(outcome) == people.outliers).all()
+
+
+def test_rows_that_only_a_foreign_kind_refused_do_not_make_their_likes_look_familiar():
+    features, people = blobs((150, 120, 90), (110,), 12)
+    side = features.numeric[:, 0] > np.median(features.numeric[people.outliers, 0])
+    people = replace(people, kinds=np.where(people.outliers & side, "4", people.kinds).tolist())
+    of = {kind: [row for row, own in enumerate(people.kinds) if own == kind] for kind in "01234"}
+    cards = [[of[kind][:3], True, True] for kind in "0123"]
+    known = [Question(rows[0], tuple(rows[at : at + 5])) for rows in map(of.get, "0123") for at in range(1, 50, 5)]
+    unmet = [Question(of["3"][0], tuple(of["4"][at : at + 5])) for at in (0, 5)]
+
+    def scores(questions):
+        tallies = [tally(id, q, *[replace(people, error=0).ticks(0, q)] * 3) for id, q in enumerate(questions)]
+        evidence = Evidence(tallies, {0: True, 1: True, 2: True, 3: False})
+        return advance(features, DEFAULTS, State({"cards": cards, "seeds": 4}), evidence).verdicts.score
+
+    likes = of["4"][10:]
+    assert np.median(scores([*known, *unmet])[likes]) > 0.4 * np.median(scores(known)[likes])
+
+
+def test_a_row_that_only_its_likeliest_kind_refused_is_probably_of_another():
+    features, people = blobs((150, 120, 90), (18, 4, 1), 12)
+    done = simulate(features, DEFAULTS, people)
+    seen = {row for old in done.evidence.tallies for row in (old.target, *old.options)}
+    row = next(row for row, kind in enumerate(people.kinds) if kind == "0" and row not in seen)
+    anchor = next(kind.examples[0] for kind in done.outcome.kinds if people.kinds[kind.examples[0]] == "0")
+    refusal = tally(999, Question(anchor, (row,)), *[(False,)] * 3)
+    evidence = replace(done.evidence, tallies=[*done.evidence.tallies, refusal])
+    assert advance(features, DEFAULTS, done.outcome.state, evidence).verdicts.score[row] < 1 / 3
+
+
+def test_a_search_that_finds_nothing_turns_to_random_rows_early():
+    features, people = blobs((20,) * 30, (), 12)
+    asked_by_then = []
+
+    def step(features, settings, state, evidence):
+        outcome = advance(features, settings, state, evidence)
+        if outcome.stage == "audit":
+            asked_by_then.append(len(evidence.tallies))
+        return outcome
+
+    result = simulate(features, DEFAULTS, people, step)
+    assert asked_by_then[0] < 25 < result.questions / 2
+    assert not flagged(result.outcome).any()
 
 
 def test_a_foreign_kind_that_was_approved_in_haste_is_shown_again_with_other_rows():

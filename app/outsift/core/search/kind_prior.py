@@ -20,7 +20,7 @@ the point's neighbours that have been placed, as a kind that belongs is a crowd.
 KNOWN: Usual = [(4, 3), (4, 3), (0.3, 0.3)]
 OVERLAP = (2, 4)
 SCAN = (1, 0.3)
-MISLEADING = (-3, 1)
+MISLEADING = (-4, 1.5)
 """The log-odds that an inlier may be of any known kind, whatever it looks like. A softmax alone is too sure: it would
 take a row that its likeliest kind refused for an outlier, and never try the others. This weight comes last."""
 

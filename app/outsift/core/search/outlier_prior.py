@@ -18,7 +18,7 @@ FOREST = (0.5, 0.3)
 SHARED_TERMS = (1, 2)
 DETECTORS = (0.8, 0.3)
 """The detectors share this mean."""
-KERNEL: Usual = [(5, 2), (3, 3), (1, 1), (0.5, 1)]
+KERNEL: Usual = [(2, 2), (2, 3), (1, 1), (0.5, 1)]
 SCAN = (1, 0.4)
 USUAL_SHARE = 0.05
 """Of outliers."""

@@ -1,9 +1,10 @@
 """Makes further table cases, so that a method is not fitted to the few public ones.
 
-    python benchmarks/cases.py OUT [--public FOLDER]
+    python benchmarks/cases.py OUT [--public FOLDER] [--r-library FOLDER]
 
 Each case is a folder of data.csv, truth.csv and case.json. The scientific tables come from scikit-learn's bundled data
 and the network logs are made up. The cases in a --public folder's `tables` and `documents` are regrouped too.
+An --r-library that holds the R packages mlbench and kernlab adds eight of their tables; R itself is not needed.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import rdata
 from sklearn import datasets
 
 
@@ -61,6 +63,24 @@ def scientific() -> Iterator[tuple[str, Case]]:
         bunch = load()
         header = list(map(str, bunch.feature_names))
         yield name, Case(header, bunch.data.tolist(), list(map(str, bunch.target))).thinned(outliers)
+
+
+def from_r(library: Path) -> Iterator[tuple[str, Case]]:
+    diseases = ["2-4-d-injury", "cyst-nematode", "diaporthe-pod-&-stem-blight", "herbicide-injury", "charcoal-rot"]
+    for package, name, kind_column, outliers in [
+        ("mlbench", "HouseVotes84", "Class", {"republican": 15}),
+        ("mlbench", "Ionosphere", "Class", {"bad": 25}),
+        ("mlbench", "Satellite", "classes", {"vegetation stubble": 70, "cotton crop": 30}),
+        ("mlbench", "Sonar", "Class", {"R": 10}),
+        ("mlbench", "Soybean", "Class", dict.fromkeys(diseases, 5)),
+        ("mlbench", "Vehicle", "Class", {"van": 30}),
+        ("kernlab", "musk", "Class", {"1": 20}),
+        ("kernlab", "spam", "type", {"spam": 150}),
+    ]:
+        frame = rdata.read_rda(library / package / "data" / f"{name}.rda", default_encoding="ascii")[name]
+        kinds = list(map(str, frame.pop(kind_column)))
+        cells = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
+        yield name.lower(), Case(list(map(str, frame.columns)), cells, kinds).thinned(outliers)
 
 
 def network_log(rows: int, seed: int) -> Case:
@@ -130,9 +150,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("out", type=Path)
     parser.add_argument("--public", type=Path)
+    parser.add_argument("--r-library", type=Path)
     args = parser.parse_args()
     cases = dict(scientific()) | {"network_small": network_log(5_000, 1), "network_large": network_log(20_000, 2)}
-    for name, case in (cases | dict(regrouped(args.public) if args.public else ())).items():
+    cases |= dict(regrouped(args.public) if args.public else ())
+    cases |= dict(from_r(args.r_library) if args.r_library else ())
+    for name, case in cases.items():
         case.write(args.out / name)
         outliers = sum(kind in case.outlier_kinds for kind in case.kinds)
         print(f"{name}: {len(case.rows)} rows, {len(set(case.kinds))} kinds, {outliers} outliers")

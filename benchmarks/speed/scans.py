@@ -18,7 +18,8 @@ def run(server: Server, meter: Meter) -> None:
             admin.wait(path, "done")
     meter.pages("scan pages", admin, [path + page for page in SCAN_PAGES])
     rows = [entry["row"] for entry in admin.api("GET", f"{path}/documents?more=true&limit=25")["documents"]]
-    with meter.measure(f"{len(rows)} decisions, with learning"):
+    with meter.measure("A decision, with its re-ranking") as reading:
+        reading.count = len(rows)
         for row in rows:
             admin.post(f"{path}/documents/{row}/decide?list=misfiled", data={"decision": "rejected"}).raise_for_status()
     meter.pages("scan API calls", admin, [f"/api/v1{path}{call}" for call in SCAN_API])

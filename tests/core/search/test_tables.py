@@ -273,21 +273,6 @@ def test_a_row_that_only_its_likeliest_kind_refused_is_probably_of_another():
     assert advance(features, DEFAULTS, done.outcome.state, evidence).verdicts.score[row] < 1 / 3
 
 
-def test_a_search_that_finds_nothing_turns_to_random_rows_early():
-    features, people = blobs((20,) * 30, (), 12)
-    asked_by_then = []
-
-    def step(features, settings, state, evidence):
-        outcome = advance(features, settings, state, evidence)
-        if outcome.stage == "audit":
-            asked_by_then.append(len(evidence.tallies))
-        return outcome
-
-    result = simulate(features, DEFAULTS, people, step)
-    assert asked_by_then[0] < 25 < result.questions / 2
-    assert not flagged(result.outcome).any()
-
-
 def test_a_foreign_kind_that_was_approved_in_haste_is_shown_again_with_other_rows():
     features, people = blobs()
     review = advance(features, DEFAULTS, State(), Evidence())

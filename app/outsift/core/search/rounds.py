@@ -57,15 +57,6 @@ class Round:
             return []
         return self._questions(int(np.clip(self.left - self._kept_for_audit(), 0, size)))
 
-    def fruitless(self) -> bool:
-        """Whether the search has cost as much as the audit will, and found next to nothing.
-
-        A foreign kind may be too dense to look suspect. Random rows then meet it sooner, and are needed anyway.
-        In groups they cost far more, as few of them can share a question.
-        """
-        spent = len(self.evidence.tallies) * self.settings.k >= 3 / parameters.MARGIN
-        return spent and self.flagged < FEW_OUTLIERS and not (len(self.memory.draws) or self.space.grouped)
-
     def draw(self) -> list[Question]:
         """Questions on more of the audit sample, if the bound is still too wide."""
         return self._questions(0) if self._draw() else []

@@ -97,14 +97,14 @@ def _group_by_group(features: Features) -> tuple[Space, Suspicion]:
 
 
 def _plan(round: Round, belief: Belief, memory: Memory, evidence: Evidence) -> list[Question]:
-    """The audit comes last, unless the search finds next to nothing. What it finds reopens the search."""
+    """The audit comes last, when the search has done what it can. What it finds reopens the search."""
     obstacle, stakes = round.obstacle(), round.planner.stakes
     may_ask = obstacle is None
     unanswered = any(not tally.answers for tally in evidence.tallies)
     open_ = [tally for tally in evidence.tallies if not tally.closed]
     rows = review.rows_for_admin(belief, stakes, round.worth, last_call=False) if may_ask and not unanswered else []
     round.planner.postpone(belief.space.point[[card.rows[0] for card in rows]])
-    ask = ((round.draw() if round.fruitless() else []) or round.search()) if may_ask else []
+    ask = round.search() if may_ask else []
     if obstacle is not Ending.NO_MATCHES:
         last_call = not (ask or open_ or rows)
         cards = review.cards_for_admin(belief, round.worth, last_call=last_call)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import uuid
+import weakref
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -22,14 +23,12 @@ class Client(httpx2.Client):
     """One person's connection. Paths are whole: `/api/v1/users`, `/sign-in`. A token opens pages too."""
 
     def __init__(self, url, token=None, user_id=None, name=None, invite_url=None):
-        super().__init__(
-            base_url=url,
-            headers={"Authorization": f"Bearer {token}"} if token else {},
-            timeout=120,
-            limits=httpx2.Limits(keepalive_expiry=2),
-            trust_env=False,
-            verify=False,  # there is no TLS here, and loading the certificates is slow
-        )
+        # There is no TLS here, and loading the certificates is slow.
+        transport = httpx2.HTTPTransport(verify=False, trust_env=False, limits=httpx2.Limits(keepalive_expiry=2))
+        # Tests drop their clients. An open socket would then warn, in whichever test the garbage is collected.
+        weakref.finalize(self, transport.close)
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        super().__init__(base_url=url, headers=headers, timeout=120, transport=transport, trust_env=False)
         self.token, self.user_id, self.name, self.invite_url = token, user_id, name, invite_url
 
     def api(self, method, path, json=None, **options):

@@ -56,7 +56,7 @@ CELL = st.sampled_from(["", " ", "0", "-1", "1e308", "-1e308", "n/a", "2024-01-3
 
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.lists(st.lists(CELL, min_size=8, max_size=8), min_size=1, max_size=15))
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # other tests' garbage may be collected here
 def test_any_cells_give_short_printable_reasons_whatever_is_explained_beside_them(rows):
     rows = dict(enumerate(rows))
     explainer = Explainer(FIELDS, {row: rows[row] for row in list(rows)[1:]}, [rows[0]], list(rows)[1:])

@@ -41,7 +41,7 @@ def test_a_label_tells_most_about_the_document_s_neighbours():
 
 @settings(max_examples=30, deadline=None, derandomize=True)
 @given(st.integers(0, 1000), st.floats(0, 1))
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # other tests' garbage may be collected here
 def test_the_posterior_is_a_distribution_that_keeps_to_the_labels(seed, share):
     rng = np.random.default_rng(seed)
     folder = np.where(rng.random(SIZE) < 0.1, NONE, FOLDER)

@@ -247,7 +247,7 @@ TEXTS = st.lists(st.sampled_from(["oil", "goal", "the", "7", "基金", "の", "�
     st.lists(st.tuples(TEXTS, st.sampled_from(["a", "a", "b", "b", "c", ""])), max_size=40),
     st.builds(ScanSettings, method=st.sampled_from(ScanMethod), k=st.integers(1, 50), j=st.integers(1, 50)),
 )
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # other tests' garbage may be collected here
 def test_any_collection_gives_a_result_that_keeps_its_promises(documents, scan_settings):
     texts, folders = zip(("1 2", "a"), ("of it", "b"), *documents, strict=True)
     result = scan(texts, folders, scan_settings)

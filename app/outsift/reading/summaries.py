@@ -118,6 +118,8 @@ def _has_only_numbers(cells: list[str], label: str) -> bool:
 def _adds_up(cells: list[str], run: Sequence[list[str]], least_parts: int) -> bool:
     """Whether one of the last filled cells is the sum of those above it."""
     for index in [index for index, cell in enumerate(cells) if cell][-5:]:
+        if not any(map(str.isdigit, cells[index])):
+            continue
         numbers = parse_numbers([cells[index], *(row[index] for row in run if index < len(row))])
         parts = np.nan_to_num(numbers[1:])
         if np.count_nonzero(parts) >= least_parts and np.isclose(numbers[0], parts.sum(), rtol=1e-6, atol=0):

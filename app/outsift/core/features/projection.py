@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from sklearn.utils.extmath import randomized_svd
 
 Matrix = NDArray[np.float32]
 Rows = NDArray[np.intp]
@@ -42,6 +41,8 @@ def project(matrix_of: Callable[[Rows], Matrix], rows: int, axes: int) -> Projec
 
 def main_axes(matrix: Matrix | csr_array, axes: int) -> Matrix:
     """The leading right singular vectors, one to a column."""
+    from sklearn.utils.extmath import randomized_svd  # slow to import, and a scan has no use for it
+
     _, lengths, directions = randomized_svd(matrix, min(axes, *matrix.shape), n_iter=3, random_state=0)
     return np.ascontiguousarray(directions[: max(1, (lengths > 1e-4 * lengths[0]).sum())].T, np.float32)
 

@@ -71,7 +71,7 @@ def _themes(weighted: csr_array) -> Matrix:
     """Latent semantic analysis by a randomised range finder (Halko, Martinsson and Tropp 2011, algorithm 4.3)."""
     common = weighted[:, np.sort(np.argsort(-document_frequency(weighted), kind="stable")[:_THEME_COLUMNS])]
     rows = sample(common.shape[0], _THEME_DOCUMENTS)
-    known = common[rows]
+    known = common[rows].tocsc()  # by columns, the products jump about in the small matrix, which stays in the cache
     basis = np.random.default_rng(0).standard_normal((len(rows), min(_THEMES, len(rows))), np.float32)
     for _ in range(2):
         basis = known @ (known.T @ basis)

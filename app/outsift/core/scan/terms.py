@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 
-import rjieba
 import stopwordsiso
 
 from outsift.core.features.words import SPACED_WORD, UNSPACED_WORD, is_unspaced
@@ -39,7 +38,13 @@ www yes yesterday yet you you'll you're you've your yours
 
 def terms(text: str) -> list[str]:
     """The words as written, with Chinese cut into dictionary words, and each punctuation mark or line break."""
-    return _TERM.findall(text if text.isascii() else _HAN.sub(lambda run: " ".join(rjieba.cut(run[0])), text))
+    return _TERM.findall(text if text.isascii() else _HAN.sub(_cut, text))
+
+
+def _cut(chinese: re.Match[str]) -> str:
+    import rjieba  # it loads its dictionary on import
+
+    return " ".join(rjieba.cut(chinese[0]))
 
 
 def joined(parts: list[str]) -> str:

@@ -20,9 +20,10 @@ the point's neighbours that have been placed, as a kind that belongs is a crowd.
 KNOWN: Usual = [(4, 3), (4, 3), (0.3, 0.3)]
 OVERLAP = (2, 4)
 SCAN = (1, 0.3)
-MISLEADING = (-4, 1.5)
-"""The log-odds that an inlier may be of any known kind, whatever it looks like. A softmax alone is too sure: it would
-take a row that its likeliest kind refused for an outlier, and never try the others. This weight comes last."""
+import os
+MISLEADING: Usual = [(-4, 1.5), (float(os.environ.get("MO",-2)), 1.5)]
+"""The log-odds that looks say nothing: an inlier may then be of any known kind, and an outlier is of a new one. A
+softmax alone is too sure, and would let one refusal by the likeliest kind rule out a side. These weights come last."""
 
 
 class Shares(NamedTuple):
@@ -45,7 +46,7 @@ class KindPrior:
             self._usual = [(-CERTAIN, 0.1), (-2, 1.5)] + [(0, spread) for _, spread in self._usual[2:]] + [SCAN]
         if known.carried:
             self._usual, self._holders = [*self._usual, KIND], known.carried.holders(known.kind)
-        self._usual = [*self._usual, MISLEADING]
+        self._usual = self._usual + MISLEADING
         self.weights = np.array(self._usual)[:, 0]
 
         founded = sum(kind.founded and kind.belongs for kind in known.kinds)
@@ -82,28 +83,26 @@ class KindPrior:
         odds = (prior + self._likelihood.known.word)[self._points]
         odds = np.where(self._founder, np.where(self._belongs, -CERTAIN, CERTAIN), odds)
         sides = -np.logaddexp(0, [odds, -odds])
-        blind = softmax(_evenly(masks[0]) + votes)[1]
+        blind = softmax(_blind(masks) + votes)[1]
 
         def loss(weights: Floats) -> tuple[float, Floats]:
-            logits, misleading = design @ weights[:-1] + masks, weights[-1]
+            logits, misleading = design @ weights[:-2] + masks, weights[-2:, None]
             (before, total), (after, joint) = softmax(logits), softmax(logits + votes)
-            evidence = sides + joint - total
-            misled = misleading + blind - (joint - total)[0]
-            evidence[0] += np.logaddexp(0, misled) - np.logaddexp(0, misleading)
+            misled = misleading + blind - (joint - total)
+            evidence = sides + joint - total + np.logaddexp(0, misled) - np.logaddexp(0, misleading)
             side = expit(evidence - evidence[::-1])
-            last = side[0] @ (expit(misleading) - expit(misled))
-            side[0] *= expit(-misled)
-            slope = np.tensordot((side[..., None] * (before - after)).sum(0), design, 2)
+            last = (side * (expit(misleading) - expit(misled))).sum(axis=1)
+            slope = np.tensordot(((side * expit(-misled))[..., None] * (before - after)).sum(0), design, 2)
             return -np.logaddexp(*evidence).sum(), np.r_[slope, last]
 
         self.weights = most_probable(loss, self._usual, self.weights)
 
     def shares(self, points: Points, signals: Signals, *, sceptical: bool = False) -> Shares:
         design, masks = self._laid_out(points, signals)
-        logits = design @ self.weights[:-1].astype(np.float32) + masks
+        logits = design @ self.weights[:-2].astype(np.float32) + masks
         logits[0, :, -2] -= sceptical * self._scepticism
-        blind = softmax(logits[0])[1][:, None] + float(self.weights[-1]) + _evenly(masks[0])
-        logits[0] = np.logaddexp(logits[0], blind)
+        misleading = self.weights[-2:, None].astype(np.float32)
+        logits = np.logaddexp(logits, (softmax(logits)[1] + misleading)[..., None] + _blind(masks))
         votes = np.pad(self._likelihood.votes(points), ((0, 0), (0, 2)))
         shares, total = softmax(logits + votes)
         shares[..., -2] += shares[..., -1]
@@ -124,7 +123,7 @@ class KindPrior:
         mask[:, -2:] -= 2 * self._scepticism  # a box is cheap beside the decisions that a second of a kind takes
         mask[np.arange(len(kinds)), likelihood.slot[:-1]] = -np.inf
         votes = np.pad(likelihood.kind_votes, ((0, 0), (0, 2)))
-        return softmax(design @ self.weights[:-1] + mask + votes)[0][:, :-2]
+        return softmax(design @ self.weights[:-2] + mask + votes)[0][:, :-2]
 
     def _laid_out(self, points: Points, signals: Signals) -> tuple[Floats, Floats]:
         """The design, with two more slots for the new kinds; and for each side, -inf in the slots that are not its."""
@@ -141,8 +140,9 @@ class KindPrior:
         return design, np.where([present & inlier, present & ~inlier], np.float32(0), np.float32(-np.inf))
 
 
-def _evenly(mask: Floats) -> Floats:
-    """From the inliers' mask to equal log chances for the known kinds; or for a new one, while none is known."""
-    mask = mask.copy()
-    mask[np.isfinite(mask[:, :-2]).any(axis=1), -2] = -np.inf
-    return mask - softmax(mask)[1][:, None]
+def _blind(masks: Floats) -> Floats:
+    """The log chances where looks mislead. An inlier is of a new kind only while none is known."""
+    masks = masks.copy()
+    masks[0, np.isfinite(masks[0, :, :-2]).any(axis=1), -2] = -np.inf
+    masks[1, :, :-2] = -np.inf
+    return masks - softmax(masks)[1][..., None]

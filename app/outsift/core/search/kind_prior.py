@@ -20,8 +20,7 @@ the point's neighbours that have been placed, as a kind that belongs is a crowd.
 KNOWN: Usual = [(4, 3), (4, 3), (0.3, 0.3)]
 OVERLAP = (2, 4)
 SCAN = (1, 0.3)
-import os
-MISLEADING: Usual = [(-4, 1.5), (float(os.environ.get("MO",-2)), 1.5)]
+MISLEADING: Usual = [(-4, 1.5), (-2, 1.5)]
 """The log-odds that looks say nothing: an inlier may then be of any known kind, and an outlier is of a new one. A
 softmax alone is too sure, and would let one refusal by the likeliest kind rule out a side. These weights come last."""
 

@@ -102,12 +102,24 @@ class Space:
     @cached_property
     def spacing(self) -> Matrix:
         """The mean distance to a point's neighbours, kept clear of zero."""
-        spacing = np.empty(len(self), np.float32)
+        return self._reach[0]
+
+    @cached_property
+    def tightness(self) -> Matrix:
+        """The log of how much nearer its nearest neighbours are than the rest: it is high in a small, close cluster."""
+        return np.log(self._reach[2] / self._reach[1])
+
+    @cached_property
+    def _reach(self) -> Matrix:
+        """For each point, the mean distance to all its neighbours, to the nearest two, and to the farthest."""
+        reach = np.empty((3, len(self)), np.float32)
         for points in batches(np.arange(len(self)), 64):
             others = self.neighbours[points].T
             distances = np.stack([self._between(points, other) for other in others]) * (others != points)
-            spacing[points] = distances.sum(axis=0) / np.maximum((others != points).sum(axis=0), 1)
-        return spacing + 0.1 * np.median(spacing) + 1e-3
+            for line, count in enumerate((len(others), 2)):
+                reach[line, points] = distances[:count].sum(axis=0) / (others != points)[:count].sum(axis=0).clip(1)
+            reach[2, points] = distances.max(axis=0)
+        return reach + 0.1 * np.median(reach[0]) + 1e-3
 
     @cached_property
     def usual_spacing(self) -> float:

@@ -59,7 +59,7 @@ class Suspicion:
     def of_table(cls, space: Space) -> "Suspicion":
         """The distance to the neighbours, the same relative to theirs, and more; each standardised within groups."""
         spacing = np.log(space.spacing)
-        scores = [spacing, spacing - spacing[space.neighbours].mean(axis=1), *_by_centres(space)]
+        scores = [spacing, spacing - spacing[space.neighbours].mean(axis=1), space.tightness, *_by_centres(space)]
         if space.tfidf:
             scores.append(_unknown_terms(space))
         if space.components is not None:

@@ -9,9 +9,10 @@ from outsift.core.search.space import NONE, Floats, Mask
 
 
 def unfinished(belief: Belief) -> Mask:
-    """The points that have been refused, but not enough to say which way they go."""
+    """The points that have been refused, but not enough to say which way they go, or to outweigh their looks."""
     said = belief.voted + belief.known.word
-    return belief.known.asked & (belief.known.kind == NONE) & (said > -1) & (said < parameters.TEACHING)
+    settled = (said <= -1) | ((said >= parameters.TEACHING) & belief.flagged)
+    return belief.known.asked & (belief.known.kind == NONE) & ~settled
 
 
 def untested(belief: Belief) -> Mask:
@@ -35,8 +36,9 @@ def crowd_doubt(belief: Belief) -> Floats:
 
 def stakes_of(belief: Belief, free: Mask) -> Floats:
     known, counts = belief.known, belief.space.counts
-    # An unfinished point would also teach, so its stake lies between its doubt and what the votes alone leave.
-    teaching = np.sqrt(belief.doubt * expit(-abs(belief.voted + known.word)))
+    # An unfinished point would also teach, so its stake lies between its doubt and what the votes alone hold against
+    # its verdict.
+    teaching = np.sqrt(belief.doubt * expit(np.where(belief.flagged, -1, 1) * (belief.voted + known.word)))
     # Votes that are still to come will remove slight doubts by themselves.
     stakes = np.maximum(belief.doubt * counts * np.where(known.awaited, belief.doubt, 1), unfinished(belief) * teaching)
     stakes[untested(belief)] = expit(-parameters.CARD)

@@ -22,7 +22,7 @@ class KnownKind:
     """A cluster that holds most of the rows of at least one card."""
 
     members: Points
-    """The best attested first."""
+    """The rows of its cards that annotators have matched, and then the rest; in each the best attested first."""
     card: int
     """The card that speaks for it: of the admin's decisions, the latest that is with their majority."""
     belongs: bool
@@ -147,6 +147,10 @@ class Knowledge:
             # Among equals, a card's rows come first, as they are the most typical.
             first = self._on_card[card][self.cluster[self._on_card[card]] == label]
             points = self._ranked(np.r_[first, np.setdiff1d(within[members[label]], first)])
+            # Others are set against the first few. Were a row that joined by mistake among them, its likes would match
+            # it and attest it, and the kind would drift from what the admin saw.
+            examples = np.concatenate([self._on_card[id] for id in cards if id in when or id < seeds or id == card])
+            points = points[np.argsort(~(np.isin(points, examples) & self.matched[points]), kind="stable")]
             reviews = sum(
                 (1 if self.belongs(id) == self.belongs(card) else -1)
                 for id, confirmed in cards.items()

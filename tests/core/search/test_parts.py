@@ -1,4 +1,4 @@
-"""Weighing votes, clustering, the kernel learner and packing."""
+"""Weighing votes, clustering, the detectors, the kernel learner and packing."""
 
 import numpy as np
 import pytest
@@ -13,9 +13,11 @@ from outsift.core.search import parameters
 from outsift.core.search.clusters import cluster
 from outsift.core.search.learners import KernelRidge
 from outsift.core.search.packing import Box, pack
+from outsift.core.search.space import Space
+from outsift.core.search.suspicion import Suspicion
 from outsift.core.search.votes import Votes, weigh
 from outsift.core.step import Question
-from tests.core.search.made_up import tally
+from tests.core.search.made_up import features_of, tally
 
 
 def weight_of(ballot, habit):
@@ -72,6 +74,15 @@ def test_kinds_that_were_joined_by_mistake_are_parted_by_later_refusals():
     refusals = [(0, row, -4.0) for row in range(50, 60)]
     labels = clustered((0, 1, 5), *star(0, range(2, 50)), *star(1, range(50, 100)), *refusals)
     assert labels[0] == labels[49] != labels[1] == labels[50] == labels[99]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_of_the_detectors_singles_out_a_small_close_cluster_in_the_midst_of_the_rest(seed):
+    rng = np.random.default_rng(seed)
+    points = np.r_[0.02 * rng.normal(size=(4, 5)), rng.normal(size=(500, 5))]
+    space = Space(features_of(**{f"x{i}": column.round(4) for i, column in enumerate(points.T)}))
+    favourites = np.argsort(-Suspicion.of_table(space).scores, axis=0)[:4].T
+    assert [0, 1, 2, 3] in np.sort(space.rows[favourites]).tolist()
 
 
 def test_left_out_scores_and_those_in_order_are_those_of_refitting():

@@ -244,6 +244,23 @@ def test_a_foreign_row_on_an_approved_card_vouches_for_nothing():
     assert (flagged(outcome) == people.outliers).all()
 
 
+def test_a_row_that_joined_a_kind_by_mistake_does_not_come_to_stand_for_it():
+    features, people = blobs()
+    of = {kind: [row for row, own in enumerate(people.kinds) if own == kind] for kind in "0123"}
+    stray, *likes = of["3"]
+    by_two = [(False,) * 5, (True,) * 5, (True,) * 5]
+    tallies = [
+        *(tally(int(kind), Question(of[kind][0], tuple(of[kind][1:6])), *by_two) for kind in "012"),
+        tally(3, Question(of["0"][0], (stray,)), *[(True,)] * 3),
+        tally(4, Question(stray, tuple(likes[:5])), *[(True,) * 5] * 3),
+    ]
+    state = State({"cards": [[of[kind][:3], True, True] for kind in "012"], "seeds": 3})
+    outcome = advance(features, DEFAULTS, state, Evidence(tallies, dict.fromkeys(range(3), True)))
+    shown = {row for question in outcome.ask for row in (question.target, *question.options)}
+    assert of["0"][0] in shown
+    assert stray not in shown
+
+
 def test_rows_that_only_a_foreign_kind_refused_do_not_make_their_likes_look_familiar():
     features, people = blobs((150, 120, 90), (110,), 12)
     side = features.numeric[:, 0] > np.median(features.numeric[people.outliers, 0])

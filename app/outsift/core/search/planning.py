@@ -145,7 +145,7 @@ class Planner:
                 yield Box(float(worth[kind, slot]), point, anchor, _FIRST)
 
     def _anchor(self, kind: int, point: int) -> int | None:
-        """The kind's best attested member or, for a second look, one of the next best in turn."""
+        """The kind's first member or, for a second look, one of the next few in turn."""
         first, *rest = self.known.kinds[kind].members[:_ANCHORS].tolist()
         turn = self.turn % max(len(rest), 1)
         for member in (first, *rest[turn:], *rest[:turn]):

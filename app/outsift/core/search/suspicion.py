@@ -57,7 +57,11 @@ class Suspicion:
 
     @classmethod
     def of_table(cls, space: Space) -> "Suspicion":
-        """The distance to the neighbours, the same relative to theirs, and more; each standardised within groups."""
+        """The distance to the neighbours, the same relative to theirs, and more; each standardised within groups.
+
+        Distances take a small, close cluster for the most usual rows. Tightness finds it by the sudden change in
+        density, as in rare-category detection (He and Carbonell 2007).
+        """
         spacing = np.log(space.spacing)
         scores = [spacing, spacing - spacing[space.neighbours].mean(axis=1), space.tightness, *_by_centres(space)]
         if space.tfidf:

@@ -111,9 +111,12 @@ class Carried:
     def holders(self, kind: Points) -> Points:
         """From each point's known kind to the one that holds the card of its earlier kind, or `NONE`."""
         holder = np.full(self._predicted["kind"].max() + 2, NONE)
-        for card in self._cards:
-            holder[card.kind] = np.sort(kind[self._space.point[card.rows]])[len(card.rows) // 2]
+        holder[[card.kind for card in self._cards]] = self.earlier(kind)
         return holder[self._predicted["kind"]]
+
+    def earlier(self, kind: Points) -> list[int]:
+        """From each point's known kind to the one that holds each card, or `NONE`."""
+        return [int(np.sort(kind[self._space.point[card.rows]])[len(card.rows) // 2]) for card in self._cards]
 
     def likeness(self, points: Points, holders: Points, kinds: Points) -> Matrix:
         """Points × slots, for the `kinds` in those slots."""

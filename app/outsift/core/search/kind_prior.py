@@ -121,6 +121,9 @@ class KindPrior:
         mask[:, :-2][unsure] = masks.max(axis=0)[:, :-2][unsure]
         mask[:, -2:] -= 2 * self._scepticism  # a box is cheap beside the decisions that a second of a kind takes
         mask[np.arange(len(kinds)), likelihood.slot[:-1]] = -np.inf
+        if carried := likelihood.known.carried:  # Earlier annotators have already told their kinds apart.
+            earlier = np.isin(np.arange(len(kinds) + 1), carried.earlier(likelihood.known.kind))
+            mask[:, :-2][earlier[:-1, None] & earlier[likelihood.kinds_for(likelihood.anchors)]] = -np.inf
         votes = np.pad(likelihood.kind_votes, ((0, 0), (0, 2)))
         return softmax(design @ self.weights[:-2] + mask + votes)[0][:, :-2]
 

@@ -98,6 +98,15 @@ def test_kinds_missing_from_the_first_review_are_found_and_put_to_the_admin():
     assert result.f1 >= 0.85
 
 
+def test_a_single_row_that_the_admin_decided_stays_listed_as_a_kind():
+    features, people = blobs((20,) * 12, (1,) * 12, 12)
+    result = simulate(features, DEFAULTS, people)
+    cards = result.outcome.state.values["cards"]
+    refused = {id for id, belongs in result.evidence.kinds.items() if len(cards[id][0]) == 1 and not belongs}
+    assert len(refused) > 3
+    assert refused <= {kind.id for kind in result.outcome.kinds if not kind.belongs}
+
+
 def test_a_step_is_pure():
     result = finished()
     evidence = replace(result.evidence, extensions=1)

@@ -40,7 +40,9 @@ def report(belief: Belief, memory: Memory, evidence: Evidence) -> tuple[list[Kin
     for id in pending:
         if len(set(holders := known.kind[point[memory.cards[id].rows]].tolist())) == 1 and holders[0] != NONE:
             ids[holders[0]] = id
-    listed = np.array([*ids, NO_KIND], np.int32)[belief.kind][point]
+    # The only row of a kind has no votes that place it there. Unlisted, it would hide the admin's decision.
+    fits = np.array([*(kind.belongs for kind in known.kinds), False])[known.kind] != belief.flagged
+    listed = np.array([*ids, NO_KIND], np.int32)[np.where((belief.kind == NONE) & fits, known.kind, belief.kind)][point]
     if belief.scan:  # An admin's "not here" names no other folder.
         listed[[row for row, belongs in evidence.rows.items() if not (belongs or known.matched[point[row]])]] = NO_KIND
     flipped = memory.pins[memory.pins["card"] != NONE]

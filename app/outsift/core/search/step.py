@@ -55,7 +55,7 @@ def step(features: Features, settings: MethodSettings, state: State, evidence: E
     if withdraw:
         progress, deed = Progress.CONTINUE, f"Withdrew {_count(len(withdraw), 'question')} after a kind was flipped"
     elif ask:
-        progress, deed = Progress.WAIT, f"Asked {_count(len(ask), 'question')}"
+        progress, deed = Progress.WAIT, f"Asked a round of {_count(len(ask), 'question')}"
     elif memory.to_mark:
         progress, deed = Progress.WAIT, f"{_count(len(memory.to_mark), 'row')} for the admin to mark"
     elif awaited or any(kind.pending for kind in kinds):

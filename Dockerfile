@@ -2,13 +2,13 @@
 FROM mambaorg/micromamba:2 AS sqlite
 RUN micromamba create --yes --prefix /tmp/sqlite --channel conda-forge "libsqlite=3.54.1=*_100"
 
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/outsift \
     && /opt/outsift/bin/pip install --no-cache-dir --only-binary :all: --constraint constraints.txt ".[onnx]"
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 RUN useradd --uid 10001 --create-home outsift && install -d -o outsift -m 700 /data
 COPY --from=sqlite /tmp/sqlite/lib/libsqlite3.so.0 /opt/sqlite/
 ENV LD_LIBRARY_PATH=/opt/sqlite

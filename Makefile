@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
@@ -24,7 +24,7 @@ platform-check: $(VENV)/.installed-dev
 	$(BIN)/python .ci/check_platforms.py
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit("Outsift needs Python 3.11 or later. Name one with PYTHON=..." if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' || { echo "Outsift needs Python 3.14. Name one with PYTHON=..."; exit 1; }
 	@echo "Making a Python environment in $(VENV)."
 	$(PYTHON) -m venv $(VENV)
 

@@ -3,18 +3,17 @@
 import os
 import subprocess
 import sys
-from itertools import product
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PLATFORMS = ("x86_64-manylinux_2_28", "aarch64-manylinux_2_28", "aarch64-apple-darwin")
-PYTHONS = ("3.11", "3.12", "3.13", "3.14")
+PYTHON = (ROOT / ".python-version").read_text().strip()
 OLDEST_MACOS = "15.0"
 
 
-def problem(platform: str, python: str) -> str | None:
+def problem(platform: str) -> str | None:
     command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", "--constraints", "constraints.txt"]
-    command += ["--extra", "onnx", "--only-binary", ":all:", "--python-platform", platform, "--python-version", python]
+    command += ["--extra", "onnx", "--only-binary", ":all:", "--python-platform", platform, "--python-version", PYTHON]
     command += ["--python", sys.executable, "--no-header", "--no-annotate", "--system-certs"]
     env = os.environ | {"MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS}
     resolved = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
@@ -25,8 +24,8 @@ def problem(platform: str, python: str) -> str | None:
 
 
 failed = False
-for platform, python in product(PLATFORMS, PYTHONS):
-    found = problem(platform, python)
-    print(f"{platform}, Python {python}: {found or 'all wheels'}", flush=True)
+for platform in PLATFORMS:
+    found = problem(platform)
+    print(f"{platform}, Python {PYTHON}: {found or 'all wheels'}", flush=True)
     failed |= found is not None
 sys.exit(failed)

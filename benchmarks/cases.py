@@ -26,10 +26,10 @@ class Case:
     kinds: Sequence[str]
     outlier_kinds: frozenset[str] = frozenset()
 
-    def only(self, prefix: str) -> "Case":
+    def only(self, prefix: str) -> Case:
         return self._take(index for index, kind in enumerate(self.kinds) if kind.startswith(prefix))
 
-    def thinned(self, outliers: Mapping[str, int]) -> "Case":
+    def thinned(self, outliers: Mapping[str, int]) -> Case:
         """These kinds become the outliers, each cut to so many rows."""
         left = dict(outliers)
         kept = []
@@ -47,7 +47,7 @@ class Case:
         _write(folder / "truth.csv", ["category", "outlier"], truth)
         (folder / "case.json").write_text(json.dumps({"adaptive": {"f1": 0, "questions": len(self.rows)}}))
 
-    def _take(self, indices: Iterable[int]) -> "Case":
+    def _take(self, indices: Iterable[int]) -> Case:
         indices = list(indices)
         return replace(self, rows=[self.rows[i] for i in indices], kinds=[self.kinds[i] for i in indices])
 

@@ -25,7 +25,7 @@ class Corpus:
     kinds: NDArray[np.str_]
     """inlier, M or O."""
 
-    def take(self, rows: NDArray[np.integer]) -> "Corpus":
+    def take(self, rows: NDArray[np.integer]) -> Corpus:
         texts, folders, true_folders = (
             [cells[i] for i in rows] for cells in (self.texts, self.folders, self.true_folders)
         )

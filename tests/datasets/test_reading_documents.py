@@ -116,7 +116,8 @@ def test_no_text_is_lost_to_tracked_changes_a_declared_charset_a_blank_part_or_a
 )
 def test_years_and_cases_are_not_proposed_as_folders_but_subtopics_are(subfolder, column):
     source, rows = read(as_zip({f"{top}/{subfolder(top, n)}/{n}.txt": "x" for top in "abc" for n in range(30)}))
-    assert guess(list(map(Column, source.names, source.types.values(), zip(*rows, strict=True)))) == ("text", column)
+    columns = map(Column, source.names, source.types.values(), zip(*rows, strict=True), strict=True)
+    assert guess(list(columns)) == ("text", column)
 
 
 def test_a_linked_folder_is_listed_as_left_out(tmp_path):

@@ -1,7 +1,7 @@
 """Who may call a route. Every route states one of `Admin`, `SignedIn`, `Claimed` and `PUBLIC`."""
 
 from dataclasses import dataclass
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from fastapi import Depends, Request, Response
 from fastapi.security import HTTPBearer
@@ -14,8 +14,6 @@ from outsift.storage.db import Db, reading
 
 COOKIE = "outsift"
 _WHO_ARE_YOU = "Sign in, or send a valid API token as “Authorization: Bearer TOKEN”."
-
-Owner = TypeVar("Owner", bound=Someone)
 
 
 def set_cookie(request: Request, response: Response, name: str, value: str, path: str = "", seconds: int = 0) -> None:
@@ -51,7 +49,7 @@ class Claim:
     def identify(self, db: Db) -> Someone:
         return self._accept(credentials.owner_in_brief(db, self.secret, self.purpose))
 
-    def _accept(self, owner: Owner | None) -> Owner:
+    def _accept[Owner: Someone](self, owner: Owner | None) -> Owner:
         if owner is None:
             raise SignInNeeded(_WHO_ARE_YOU)
         self.request.state.user = owner

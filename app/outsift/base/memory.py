@@ -4,16 +4,13 @@ import gc
 import sys
 from collections.abc import Callable, Hashable
 from types import FunctionType, ModuleType
-from typing import Generic, TypeVar
 
 import numpy as np
-
-Value = TypeVar("Value")
 
 _SAMPLE = 100
 
 
-class MemoryCache(Generic[Value]):
+class MemoryCache[Value]:
     """Values may grow once they are made, so they are weighed each time that another is about to be."""
 
     def __init__(self) -> None:

@@ -41,7 +41,7 @@ def read(content: bytes, name: str = "The model") -> Lessons:
         if len(megabytes) > LARGEST_MEGABYTES:
             raise BadModel(f"Unpacked, {name} is larger than the limit of {LARGEST_MEGABYTES:,} MB.")
         saved = orjson.loads(b"".join([_OPENING, *megabytes]))
-    except (OSError, EOFError, zlib.error, orjson.JSONDecodeError):
+    except OSError, EOFError, zlib.error, orjson.JSONDecodeError:
         raise damaged from None
     if isinstance(version := saved.get("version"), int) and version > VERSION:
         raise BadModel(f"{name} comes from a newer release of Outsift. Upgrade to use it.")

@@ -44,7 +44,7 @@ class Quality:
     f1: float
 
     @classmethod
-    def of(cls, found: NDArray[np.bool_], outliers: NDArray[np.bool_]) -> "Quality":
+    def of(cls, found: NDArray[np.bool_], outliers: NDArray[np.bool_]) -> Quality:
         """Finding nothing where there is nothing counts as perfect."""
         hits, flagged, true = int((found & outliers).sum()), int(found.sum()), int(outliers.sum())
         return cls(

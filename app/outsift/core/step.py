@@ -144,7 +144,7 @@ class Verdicts:
     """From 0 to 1; higher is more suspect."""
 
     @classmethod
-    def undecided(cls, rows: int) -> "Verdicts":
+    def undecided(cls, rows: int) -> Verdicts:
         return cls(
             np.zeros(rows, np.int8),
             np.zeros(rows, np.int8),

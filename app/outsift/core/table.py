@@ -47,7 +47,7 @@ class Table:
     groups: Sequence[str] | None = None
     """Each row's group, if there is a group column. That column is not among `columns`."""
 
-    def grouped_by(self, name: str) -> "Table":
+    def grouped_by(self, name: str) -> Table:
         """Names that differ only in case or spacing are one group, which is spelt as in its first row."""
         cells = next(column.cells for column in self.columns if column.name == name)
         first: dict[str, str] = {}

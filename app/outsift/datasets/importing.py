@@ -94,7 +94,7 @@ def _store(dataset: Dataset, source: Source) -> None:
             db.connection().execute(insert(Block), [key | {"number": n, "content": c} for n, c in blocks.items()])
             current.rows, current.progress = stored, min(1, source.progress())
     cells = list(zip(*sample, strict=True))
-    columns = list(map(describe, source.names, types_of(source, cells), cells))
+    columns = list(map(describe, source.names, types_of(source, cells), cells, strict=True))
     with writing() as db:
         current = _current(db, dataset)
         current.status, current.progress, current.columns, current.notes = Status.READY, 1, columns, source.notes

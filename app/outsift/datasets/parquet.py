@@ -46,7 +46,10 @@ def encode(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[byt
         chosen = [types[0] if 0 < len(types) < len(_FORMS) else "text" for types in possible]
         schema = Schema([Field(name, _array(type, []).type) for name, type in zip(header, chosen, strict=True)])
         group_rows = max(1, min(1 << 20, count * _GROUP_CHARACTERS // (waiting.tell() or 1)))
-        typed = (RecordBatch(list(map(_array, chosen, columns)), schema=schema) for columns in _read_back(waiting))
+        typed = (
+            RecordBatch(list(map(_array, chosen, columns, strict=True)), schema=schema)
+            for columns in _read_back(waiting)
+        )
         reader = RecordBatchReader.from_batches(schema, typed)
         arro3.io.write_parquet(reader, file, compression="zstd(1)", max_row_group_size=group_rows)
         file.seek(0)

@@ -2,8 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import islice
-from typing import TypeVar
+from itertools import batched, islice
 
 import numpy as np
 import orjson
@@ -14,8 +13,6 @@ from outsift.base.errors import Conflict
 from outsift.core.table import Column, ColumnType, Table
 from outsift.datasets.models import Block, Dataset, Status
 from outsift.storage.db import Db, find, reading
-
-Item = TypeVar("Item")
 
 _BLOCKS_A_QUERY = 200
 _BLOCKS = select(Block.number, Block.content).where(
@@ -106,7 +103,7 @@ def load_columns(dataset: Dataset, indexes: Sequence[int]) -> list[Sequence[str]
             transposed = list(zip(*orjson.loads(content), strict=True))
             for column, index in zip(columns, indexes, strict=True):
                 cells = transposed[index]
-                column += map(shared.setdefault, cells, cells) if repeats[index] else cells
+                column += map(shared.setdefault, cells, cells, strict=True) if repeats[index] else cells
     return list(columns)
 
 
@@ -115,11 +112,6 @@ def in_blocks(db: Db, dataset_id: int) -> Iterator[list[list[str]]]:
     dataset = ready(db, dataset_id)
     for starts in batched(_starts(db, dataset).tolist(), _BLOCKS_A_QUERY):
         yield from (orjson.loads(content) for _, content in sorted(_blocks(db, dataset, starts)))
-
-
-def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    return iter(lambda: list(islice(remaining, size)), [])
 
 
 def _rows_at(db: Db, dataset: Dataset, positions: Iterable[int]) -> dict[int, list[str]]:

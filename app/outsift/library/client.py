@@ -49,7 +49,7 @@ class Client:
         reply = _accepted(self._http.request(method, path, json=json, **options))
         return reply.json() if reply.content else None
 
-    def download(self, path: str, to: "FilePath") -> Path:
+    def download(self, path: str, to: FilePath) -> Path:
         """Save a file, such as /sessions/1/answers.csv. One that breaks off leaves what was there before."""
         target = Path(to)
         part = target.with_name(f"{target.name}.part")
@@ -65,12 +65,12 @@ class Client:
 
     def upload(
         self,
-        data: "Data | FilePath",
+        data: Data | FilePath,
         name: str | None = None,
         *,
         types: Mapping[str, str] | None = None,
         spellings: Mapping[str, str] | None = None,
-        vectors: "ArrayLike | FilePath | None" = None,
+        vectors: ArrayLike | FilePath | None = None,
     ) -> Dataset:
         """Upload a data frame, a dict of columns or a file, and wait until it has been imported.
 
@@ -103,9 +103,7 @@ class Client:
             raise
         return Dataset.model_validate(found | {"library": library})
 
-    def start(
-        self, dataset: Dataset | int, annotators: Iterable[Person | int | str] = (), **settings: Any
-    ) -> "Session":
+    def start(self, dataset: Dataset | int, annotators: Iterable[Person | int | str] = (), **settings: Any) -> Session:
         """Start a session. An annotator is a person, an id or a name; `settings` are those of POST /sessions."""
         people = [person.id if isinstance(person, Person) else person for person in annotators]
         team = {
@@ -118,19 +116,19 @@ class Client:
         given = {field: value for field, value in team.items() if value} | settings | {"dataset_id": id}
         return Session(self, self.request("POST", "/sessions", given)["id"], library)
 
-    def start_scan(self, dataset: Dataset | int, *, text: str, folder: str, **settings: Any) -> "Scan":
+    def start_scan(self, dataset: Dataset | int, *, text: str, folder: str, **settings: Any) -> Scan:
         """Start a scan on the server, where people can review it. `settings` are those of POST /scans."""
         id, library = _id_and_library(dataset)
         given = settings | {"dataset_id": id, "text_column": text, "folder_column": folder}
         return Scan(self, self.request("POST", "/scans", given)["id"], library)
 
-    def session(self, id: int) -> "Session":
+    def session(self, id: int) -> Session:
         return Session(self, id)
 
-    def scan(self, id: int) -> "Scan":
+    def scan(self, id: int) -> Scan:
         return Scan(self, id)
 
-    def questions(self, session: "Session | int") -> Iterator[Question]:
+    def questions(self, session: Session | int) -> Iterator[Question]:
         """Your questions, until there is none for now. Answer or skip each before you take the next."""
         id = session.id if isinstance(session, Session) else session
         last = None
@@ -167,7 +165,7 @@ class Client:
         with self._http.stream("GET", path) as reply:
             file.writelines(_accepted(reply).iter_bytes())
 
-    def _frame(self, path: str, library: "Library | None") -> Any:
+    def _frame(self, path: str, library: Library | None) -> Any:
         import arro3.io
 
         from outsift.library.frames import from_arrow
@@ -180,7 +178,7 @@ class Client:
 class Session:
     """A session on the server, as an admin steers it."""
 
-    def __init__(self, client: Client, id: int, library: "Library | None" = None) -> None:
+    def __init__(self, client: Client, id: int, library: Library | None = None) -> None:
         self.id, self.url = id, f"{client.url}/sessions/{id}"
         self._client, self._path, self._library = client, f"/sessions/{id}", library
 
@@ -211,13 +209,11 @@ class Session:
         """Give one row's verdict. None takes that back."""
         self._client.request("PUT", f"{self._path}/rows/{row}", {"belongs": None if belongs is None else bool(belongs)})
 
-    def results(
-        self, rows: Literal["outliers", "all", "cleaned"] = "outliers", library: "Library | None" = None
-    ) -> Any:
+    def results(self, rows: Literal["outliers", "all", "cleaned"] = "outliers", library: Library | None = None) -> Any:
         """The export as a data frame: of `library`, or else of the one that was uploaded, or else of any installed."""
         return self._client._frame(f"{self._path}/export.parquet?rows={rows}", library or self._library)
 
-    def save_model(self, path: "FilePath") -> Path:
+    def save_model(self, path: FilePath) -> Path:
         """For `outsift.load` and `outsift check`. The file holds rows of the data."""
         return self._client.download(f"{self._path}/model", path)
 
@@ -225,7 +221,7 @@ class Session:
 class Scan:
     """A scan on the server."""
 
-    def __init__(self, client: Client, id: int, library: "Library | None" = None) -> None:
+    def __init__(self, client: Client, id: int, library: Library | None = None) -> None:
         self.id, self.url = id, f"{client.url}/scans/{id}"
         self._client, self._path, self._library = client, f"/scans/{id}", library
 
@@ -235,13 +231,13 @@ class Scan:
     def wait(self, *, timeout: float | None = None) -> ScanState:
         return ScanState.model_validate(self._client._settled(self._path, ("computing",), timeout))
 
-    def results(self, rows: Literal["outliers", "all"] = "outliers", library: "Library | None" = None) -> Any:
+    def results(self, rows: Literal["outliers", "all"] = "outliers", library: Library | None = None) -> Any:
         """The export as a data frame, once the scan is done."""
         self.wait()
         return self._client._frame(f"{self._path}/export.parquet?rows={rows}", library or self._library)
 
 
-def _id_and_library(dataset: Dataset | int) -> "tuple[int, Library | None]":
+def _id_and_library(dataset: Dataset | int) -> tuple[int, Library | None]:
     return (dataset.id, dataset.library) if isinstance(dataset, Dataset) else (int(dataset), None)
 
 
@@ -251,12 +247,12 @@ def _accepted(reply: httpx2.Response) -> httpx2.Response:
     reply.read()
     try:
         message = reply.json()["detail"]
-    except (ValueError, KeyError, TypeError):  # a proxy's page, or another program's
+    except ValueError, KeyError, TypeError:  # a proxy's page, or another program's
         message = f"{reply.url} gave {reply.status_code} {reply.reason_phrase}. Is that the address of Outsift?"
     raise _REFUSALS.get(reply.status_code, errors.Refused)(message)
 
 
-def _write_frame(data: "Data", file: IO[bytes]) -> "Library | None":
+def _write_frame(data: Data, file: IO[bytes]) -> Library | None:
     """As Parquet, in which no row can be taken for a header or a total, so that rows keep their positions."""
     import arro3.io
     from arro3.core import Array, DataType, Table

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any, TypeAlias, overload
+from typing import Any, overload
 
 import numpy as np
 from narwhals.stable.v2.typing import IntoDataFrameT
@@ -16,14 +16,14 @@ from outsift.core.table import ColumnType
 from outsift.datasets.writing import joined_header
 from outsift.library import frames
 
-Samples: TypeAlias = frames.Data | NDArray[Any]
+type Samples = frames.Data | NDArray[Any]
 
 _FOUND = {"outlier": bool, "unfamiliar": bool, "score": float, "kind_name": object, "decided_by": np.int8}
 _ADDED = [f"outsift_{name}" for name in ("verdict", "unfamiliar", "score", "kind_name", "decided_by")]
 _DECIDERS = np.array([decider.name.lower() for decider in Decider])
 
 
-def load(path: frames.FilePath) -> "Detector":
+def load(path: frames.FilePath) -> Detector:
     """Open a model that was downloaded from a session. A damaged or foreign file raises `outsift.Refused`."""
     return Detector(open_model(path))
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Container, Mapping, Sequence
 from importlib.util import find_spec
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -14,11 +14,11 @@ from outsift.core.features.vector_cells import vector_cell
 from outsift.reading.json_lines import as_json
 from outsift.reading.text import storable
 
-Columns: TypeAlias = dict[str, list[Any]]
-Data: TypeAlias = IntoDataFrame | Mapping[str, Any]
+type Columns = dict[str, list[Any]]
+type Data = IntoDataFrame | Mapping[str, Any]
 """A data frame, or a dict of columns."""
-FilePath: TypeAlias = str | os.PathLike[str]
-Library: TypeAlias = Literal["pandas", "polars", "dict"]
+type FilePath = str | os.PathLike[str]
+type Library = Literal["pandas", "polars", "dict"]
 
 
 def names_of(data: Data) -> list[str]:

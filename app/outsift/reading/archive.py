@@ -79,7 +79,7 @@ def _open(archive: ZipFile, entry: ZipInfo) -> IO[bytes]:
 
 
 def _name(entry: ZipInfo) -> str | bytes:
-    """Bytes where the archive does not say what they mean. Python applies the Unicode Path field only from 3.12."""
+    """Bytes where the archive does not say what they mean. zipfile does not tell if it found a Unicode Path."""
     if entry.flag_bits & _UTF8_NAME:
         return entry.filename
     raw, extra = entry.orig_filename.encode("cp437"), entry.extra

@@ -118,7 +118,7 @@ def _open_document(content: bytes, _: Decoder) -> str:
 def _rich_text(content: bytes, _: Decoder) -> str:
     from striprtf.striprtf import rtf_to_text
 
-    words = rtf_to_text(content.decode("cp1252", "replace"), errors="replace")  # type: ignore[no-untyped-call]
+    words = rtf_to_text(content.decode("cp1252", "replace"), errors="replace")
     return words.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()  # an emoji comes in halves
 
 

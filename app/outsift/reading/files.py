@@ -57,7 +57,7 @@ def read_table(path: Path, layout: Layout = _DETECT, limits: Limits = _DEFAULT_L
 
 def as_table(source: Source) -> Table:
     columns = list(zip(*source.rows, strict=True))
-    return Table(len(columns[0]), tuple(map(Column, source.names, types_of(source, columns), columns)))
+    return Table(len(columns[0]), tuple(map(Column, source.names, types_of(source, columns), columns, strict=True)))
 
 
 def types_of(source: Source, columns: Iterable[Sequence[str]]) -> list[ColumnType]:
@@ -143,7 +143,7 @@ def _open_zip(file: IO[bytes], layout: Layout, limits: Limits, read: Callable[[M
         names = set(archive.namelist())
         if names & {"xl/workbook.xml", "xl/workbook.bin"} or {"mimetype", "content.xml"} <= names:
             return _open_zipped_workbook(file, archive, layout, limits)
-    except (BadZipFile, NotImplementedError, ValueError, EOFError, zlib.error):
+    except BadZipFile, NotImplementedError, ValueError, EOFError, zlib.error:
         raise ReadError("The file is damaged or incomplete: it starts as a ZIP or a workbook does.") from None
     if "[Content_Types].xml" in names:
         raise ReadError(f"The file is a single Office document. {_ADVICE}")

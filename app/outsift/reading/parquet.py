@@ -31,7 +31,7 @@ def read_parquet(file: IO[bytes], size: int, limits: Limits) -> Source:
 def _causes() -> Iterator[None]:
     try:
         yield
-    except (ReadError, GeneratorExit, KeyboardInterrupt, SystemExit):
+    except ReadError, GeneratorExit, KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:  # a panic in arro3's Rust is no Exception
         raise ReadError(f"The Parquet file is damaged or incomplete ({str(error)[:200]}).") from None

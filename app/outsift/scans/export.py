@@ -1,6 +1,7 @@
 """The columns that a scan adds to a file: what it found, and then what people said."""
 
 from collections.abc import Iterator, Sequence
+from itertools import batched
 from typing import Literal
 
 import numpy as np
@@ -12,7 +13,7 @@ from outsift.base.errors import NotFound
 from outsift.core.scan.result import NONE, DocumentType
 from outsift.core.step import Decider
 from outsift.datasets import export as tables
-from outsift.datasets.rows import batched, ready, stream
+from outsift.datasets.rows import ready, stream
 from outsift.scans.models import Document, Scan
 from outsift.scans.schemas import TYPE_NAMES
 from outsift.scans.standing import Standing, standing

@@ -31,7 +31,7 @@ class Held:
     def packed(self) -> bytes:
         return pack({name: values.astype(np.int32) for name, values in vars(self).items()})
 
-    def extended(self, list: DocumentType, rows: NDArray[np.integer], types: NDArray[np.integer]) -> "Held":
+    def extended(self, list: DocumentType, rows: NDArray[np.integer], types: NDArray[np.integer]) -> Held:
         """`types` has an entry for every document."""
         rows = rows[np.sort(np.unique(rows, return_index=True)[1])]
         new = rows[~np.isin(rows, self.rows[self.lists == list])]

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from itertools import batched
 
 from sqlalchemy import delete, insert
 
@@ -11,7 +12,7 @@ from outsift.core.scan.own_vectors import USED, from_columns
 from outsift.core.scan.result import DocumentType, Progress, ScanError, ScanResult, ScanSettings
 from outsift.core.scan.scan import scan as scan_documents
 from outsift.datasets.models import Dataset
-from outsift.datasets.rows import batched, load_columns, load_vector_columns, ready, stream
+from outsift.datasets.rows import load_columns, load_vector_columns, ready, stream
 from outsift.scans import overview
 from outsift.scans.models import Document, Scan, Searchable, Status
 from outsift.storage.db import Db, writing

@@ -25,7 +25,7 @@ def all_scans(db: Db) -> Sequence[Scan]:
 
 def guess_columns(db: Db, dataset: Dataset) -> tuple[str, str]:
     sample = rows_at(db, dataset.id, columns.sample_rows(dataset.rows)).values()
-    return columns.guess(list(map(Column, dataset.names, dataset.types, zip(*sample, strict=True))))
+    return columns.guess(list(map(Column, dataset.names, dataset.types, zip(*sample, strict=True), strict=True)))
 
 
 def free_name(db: Db, dataset: Dataset) -> str:

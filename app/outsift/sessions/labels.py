@@ -1,13 +1,14 @@
 """A column of known labels seeds a session, as if the admin had overruled each labelled row."""
 
 from collections.abc import Collection, Sequence
+from itertools import batched
 
 from sqlalchemy import insert, select
 
 from outsift.base.errors import Refused
 from outsift.core.table import ColumnType
 from outsift.datasets.columns import DatasetColumn
-from outsift.datasets.rows import batched, load_columns, ready
+from outsift.datasets.rows import load_columns, ready
 from outsift.sessions.models import Decision, Session, Subject
 from outsift.storage.db import now, reading, writing
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from enum import Enum
 from functools import cache
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import orjson
 import sqlalchemy as sa
@@ -64,9 +64,6 @@ class Base(orm.DeclarativeBase):
         dict[str, Any]: sa.JSON,
         Enum: sa.Enum(Enum, native_enum=False, length=20, values_callable=lambda enum: [item.value for item in enum]),
     }
-
-
-Model = TypeVar("Model", bound=Base)
 
 
 def now() -> datetime:
@@ -152,7 +149,7 @@ def _by_key(model: type[Base], lock: bool) -> sa.Select[Any]:
     return query.with_for_update(key_share=True).execution_options(populate_existing=True) if lock else query
 
 
-def get(db: Db, model: type[Model], *key: object, lock: bool = False) -> Model | None:
+def get[Model: Base](db: Db, model: type[Model], *key: object, lock: bool = False) -> Model | None:
     """The row with this primary key. With `lock`, others who lock it wait until this transaction ends.
 
     `Db.get` builds its statement anew at each call, which was a third of the cost of an answer.
@@ -161,7 +158,7 @@ def get(db: Db, model: type[Model], *key: object, lock: bool = False) -> Model |
     return known or db.scalar(_by_key(model, lock), {f"key{i}": part for i, part in enumerate(key)})
 
 
-def find(db: Db, model: type[Model], key: int, *, lock: bool = False) -> Model:
+def find[Model: Base](db: Db, model: type[Model], key: int, *, lock: bool = False) -> Model:
     found = get(db, model, key, lock=lock)
     if found is None:
         raise NotFound(f"There is no {model.__name__.lower()} {key}. It may have been deleted.")

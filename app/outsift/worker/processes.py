@@ -70,7 +70,7 @@ class JobProcess:
                 self.close()
                 return Outcome(ending)
             return self._pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self.close()
             return Outcome(Ending.CRASH)
 

@@ -268,7 +268,7 @@ CELLS = st.sampled_from(["", "1", "2,5", "inf", "a, b", "b; c", "2020-01-31", "G
 )
 def test_any_table_and_any_admin_end_with_honest_verdicts(rows, types, options, error, shifts, grouped, random):
     groups, kinds, *cells = zip(*rows, strict=True)
-    table = Table(len(rows), (*map(Column, "ab", types, cells), Column("g", ColumnType.ID, groups)))
+    table = Table(len(rows), (*map(Column, "ab", types, cells, strict=True), Column("g", ColumnType.ID, groups)))
     table = table.grouped_by("g") if grouped else table
     session = Session(Features(table), People(kinds, np.array(kinds) == "x", error, shifts=shifts), **options)
     for extensions in range(3):

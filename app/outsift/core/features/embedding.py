@@ -35,7 +35,7 @@ def embed(texts: Sequence[str]) -> NDArray[np.float32]:
 
 def unit_rows(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     """Each row divided by its length; a row of zeros stays one."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return np.divide(vectors, np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12))
 
 
 @cache

@@ -245,7 +245,7 @@ def _days(day_is_first: bool, cell: str) -> float:
     except ValueError:
         try:
             moment = _spelled_moment(cell, day_is_first)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return math.nan
     return (moment - (_EPOCH if moment.tzinfo else _EPOCH.replace(tzinfo=None))) / _DAY
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,6 @@ from outsift.core.features.embedding import embed
 from outsift.core.features.projection import Matrix, Projection, Rows, project
 from outsift.core.features.values import parse_numbers
 from outsift.core.table import ColumnType, Table
-
-Derived = TypeVar("Derived")
 
 WIDTH = 64
 WEIGHT_BESIDE_TEXT = 0.3
@@ -40,7 +38,7 @@ class Features:
         self._encode = encode
         self._kept: dict[object, Any] = {}
 
-    def kept(self, make: Callable[["Features"], Derived]) -> Derived:
+    def kept[Derived](self, make: Callable[[Features], Derived]) -> Derived:
         """What a method derives from these features, made once."""
         if make not in self._kept:
             self._kept[make] = make(self)

@@ -135,7 +135,7 @@ def _sampled_clusters(model: Model, population: Population, rows: Rows, tau: flo
     sampled, copies = np.unique(rows[:SAMPLE], return_counts=True)
     # The paper draws pivots at random. The least suspect rows lie in dense regions and make larger clusters.
     clusters = pivot_clusters(model, sampled[np.argsort(population.suspicion[sampled], kind="stable")], tau)
-    return clusters, [copies[np.searchsorted(sampled, members)].sum() for members in clusters]
+    return clusters, [int(copies[np.searchsorted(sampled, members)].sum()) for members in clusters]
 
 
 def _completed(model: Model, clusters: list[Rows], rows: Rows, tau: float) -> list[Rows]:

@@ -7,7 +7,7 @@ at every step, so a reopened question or a flipped context inlier needs no handl
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,8 +34,6 @@ from outsift.core.step import (
     Verdicts,
 )
 from outsift.core.voting import Pair, pair, pair_counts, pair_labels
-
-Saved = TypeVar("Saved", Population, Context, Graph)
 
 
 def step(
@@ -211,9 +209,9 @@ class _Step:
     def _wait(self, stage: str, **parts: Any) -> Outcome:
         return self.outcome(stage, Progress.WAIT, "Some questions still await their votes.", **parts)
 
-    def _save(self, part: Saved) -> Saved:
+    def _save[Saved: (Population, Context, Graph)](self, part: Saved) -> Saved:
         self.arrays |= {field.name: getattr(part, field.name) for field in fields(part)}
         return part
 
-    def _load(self, part: type[Saved]) -> Saved:
+    def _load[Saved: (Population, Context, Graph)](self, part: type[Saved]) -> Saved:
         return part(**{field.name: self.arrays[field.name] for field in fields(part)})

@@ -26,7 +26,7 @@ class KnownColumn:
     unit: str | None = None
     """If its numbers have units, a cell in the unit that all are brought to."""
 
-    def spelt_as(self, cells: Sequence[str]) -> "KnownColumn | None":
+    def spelt_as(self, cells: Sequence[str]) -> KnownColumn | None:
         """With the spelling of these cells, if they show one. A file may be saved in another locale than the last."""
         if self.type is ColumnType.DATE:
             # Beside a date that reads both ways, only a day past the twelfth shows the order.
@@ -38,7 +38,7 @@ class KnownColumn:
             return replace(self, decimal_mark=mark) if shown and marked else None
         return self
 
-    def with_unit_of(self, cells: Sequence[str]) -> "KnownColumn":
+    def with_unit_of(self, cells: Sequence[str]) -> KnownColumn:
         if self.type is not ColumnType.NUMBER or self.unit:
             return self
         for cell, number in zip(cells, values.parse_numbers(cells, self.decimal_mark).tolist(), strict=True):

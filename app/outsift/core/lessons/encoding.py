@@ -35,7 +35,7 @@ class Encoded(NamedTuple):
     numeric: Matrix
     """For trees."""
 
-    def take(self, rows: NDArray[np.intp]) -> "Encoded":
+    def take(self, rows: NDArray[np.intp]) -> Encoded:
         return Encoded(self.dense[rows], self.sparse[rows], self.squares[rows], self.numeric[rows])
 
 

@@ -55,11 +55,11 @@ class Rows:
     def __len__(self) -> int:
         return len(self.group)
 
-    def take(self, places: Sequence[int]) -> "Rows":
+    def take(self, places: Sequence[int]) -> Rows:
         lists = ([part[at] for at in places] for part in self._lists())
         return Rows([[column[at] for at in places] for column in self.values], *lists)
 
-    def __add__(self, other: "Rows") -> "Rows":
+    def __add__(self, other: Rows) -> Rows:
         values = [ours + theirs for ours, theirs in zip(self.values, other.values, strict=True)]
         return Rows(values, *(ours + theirs for ours, theirs in zip(self._lists(), other._lists(), strict=True)))
 
@@ -94,7 +94,7 @@ class Lessons:
         return {"columns": columns, "group_column": self.group_column, "kinds": kinds, "rows": vars(self.rows)}
 
     @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> "Lessons":
+    def from_json(cls, saved: Mapping[str, Any]) -> Lessons:
         columns = [KnownColumn(**column | {"type": ColumnType(column["type"])}) for column in saved["columns"]]
         kinds = [TaughtKind(**kind) for kind in saved["kinds"]]
         return cls(columns, saved["group_column"], kinds, Rows(**saved["rows"]))
@@ -116,7 +116,7 @@ class Lessons:
         described = (part for column, part in zip(self.columns, values, strict=True) if column.type.describes)
         return zip(group, *described, strict=True)
 
-    def after(self, earlier: Rows) -> "Lessons":
+    def after(self, earlier: Rows) -> Lessons:
         """With an earlier batch's rows. Of equal rows the later counts, unless people judged only the earlier."""
         rows = self.rows + earlier
         judged = np.isin(rows.decided_by, PEOPLE)

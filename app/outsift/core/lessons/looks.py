@@ -30,11 +30,11 @@ class Looks:
     """To that kind, from 0 to 1."""
 
     @classmethod
-    def blank(cls, rows: int, diameter: float) -> "Looks":
+    def blank(cls, rows: int, diameter: float) -> Looks:
         shape = rows, 2
         return cls(np.zeros(shape), np.full(shape, FAR * diameter), np.full(shape, NO_KIND), np.zeros(shape))
 
-    def put(self, places: Places, looks: "Looks") -> None:
+    def put(self, places: Places, looks: Looks) -> None:
         for name, part in vars(self).items():
             part[places] = getattr(looks, name)
 

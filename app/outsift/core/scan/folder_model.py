@@ -59,7 +59,7 @@ def fit_folder_model(space: Space, filing: Filing) -> FolderModel:
     stacked /= stacked.std(axis=(0, 1), dtype=np.float64) + 1e-6
     sizes = np.bincount(filing.folder[filed], minlength=filing.folders)
     landing = sizes.clip(max=_FULL_SIZE) / sizes.clip(max=_FULL_SIZE).sum()
-    rows = np.flatnonzero(filed)[sample(sizes.sum(), min(_FITTED_ON, 100 * _FITTED_ON // filing.folders))]
+    rows = np.flatnonzero(filed)[sample(int(sizes.sum()), min(_FITTED_ON, 100 * _FITTED_ON // filing.folders))]
     weights, biases, rate = _blend(stacked[rows].astype(np.float64), filing.folder[rows], landing)
     scores = log_softmax(stacked @ weights + biases, axis=1)
     folder = np.where(filed, filing.folder, scores.argmax(axis=1))

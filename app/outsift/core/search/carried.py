@@ -97,7 +97,7 @@ class Carried:
         """The cards of kinds on which an admin has spoken before."""
 
     @classmethod
-    def load(cls, space: Space, state: State, decisions: Mapping[int, bool]) -> "Carried | None":
+    def load(cls, space: Space, state: State, decisions: Mapping[int, bool]) -> Carried | None:
         return cls(space, state, decisions) if PREDICTED in state.arrays else None
 
     def usual(self, own: Usual) -> Usual:

@@ -66,7 +66,7 @@ class Memory:
         return [id for id, card in enumerate(self.cards) if card.shown and id not in evidence.kinds]
 
     @classmethod
-    def load(cls, state: State) -> "Memory":
+    def load(cls, state: State) -> Memory:
         saved = {**state.values, **state.arrays}
         memory = cls(**{part.name: saved[part.name] for part in fields(cls) if part.name in saved})
         memory.cards = [Card(*card) for card in memory.cards]

@@ -121,7 +121,7 @@ class Round:
         if priced:
             asked = max(1, len(self.evidence.tallies))
             most = 1 if self.settings.alone else self.settings.k  # alone, a price is in rows to mark
-            rows_a_question = min(most, max(1, self.known.asked.sum()) / asked + 1)
+            rows_a_question = min(most, max(1, int(self.known.asked.sum())) / asked + 1)
             needs = ((recall, self.audit.needed(self._bound_for(recall))) for recall in RECALLS)
             prices = [(recall, math.ceil(rows / rows_a_question)) for recall, rows in needs if rows]
         return Missed(self._estimate, self.audit.at_most, len(self.audit.population), prices)

@@ -51,12 +51,12 @@ class Suspicion:
     scan: Scan | None = None
 
     @classmethod
-    def of_scan(cls, space: Space, prior: ScanPrior) -> "Suspicion":
+    def of_scan(cls, space: Space, prior: ScanPrior) -> Suspicion:
         scan = Scan(space, prior)
         return cls(scan.odds[:, None].astype(np.float32), scan)
 
     @classmethod
-    def of_table(cls, space: Space) -> "Suspicion":
+    def of_table(cls, space: Space) -> Suspicion:
         """The distance to the neighbours, the same relative to theirs, and more; each standardised within groups.
 
         Distances take a small, close cluster for the most usual rows. Tightness finds it by the sudden change in

@@ -27,7 +27,7 @@ class ScanPrior(NamedTuple):
     """Annotators are not to be asked about it."""
 
     @classmethod
-    def load(cls, state: State) -> "ScanPrior | None":
+    def load(cls, state: State) -> ScanPrior | None:
         if "folders" not in state.values:
             return None
         return cls(state.values["folders"], *(state.arrays[name] for name in cls._fields[1:]))

@@ -27,7 +27,7 @@ class Votes:
     ticked: Mask
 
     @classmethod
-    def read(cls, tallies: Sequence[Tally], point: Points) -> "Votes":
+    def read(cls, tallies: Sequence[Tally], point: Points) -> Votes:
         place: dict[tuple[int, int], int] = {}
         awaited, votes = [], {}
         for tally in tallies:

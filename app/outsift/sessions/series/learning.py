@@ -64,7 +64,7 @@ class Learned:
     @cached_property
     def places(self) -> NDArray[np.intp]:
         """Each row's kind in the series, or NO_KIND."""
-        place = np.full(max(self.verdicts.kind.max(), *self._lineage.places, 0) + 2, NO_KIND)
+        place = np.full(max(int(self.verdicts.kind.max()), *self._lineage.places, 0) + 2, NO_KIND)
         place[list(self._lineage.places)] = list(self._lineage.places.values())
         return place[self.verdicts.kind]
 

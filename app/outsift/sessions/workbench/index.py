@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import count
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,17 +23,16 @@ from outsift.storage.db import Db
 
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
-Part = TypeVar("Part")
 
 _PIECE_CHARACTERS = 1 << 20
 _SAMPLED_CELLS = 300_000
 _END_OF_CELL, _END_OF_ROW = "\x1f", "\x1e"
 
-_indexes: MemoryCache["RowIndex"] = MemoryCache()
+_indexes: MemoryCache[RowIndex] = MemoryCache()
 _choosing = threading.Lock()
 
 
-def of(session: Session) -> "RowIndex":
+def of(session: Session) -> RowIndex:
     with _choosing:
         key = session.id, session.created_at
         return _indexes.get(key, lambda: RowIndex(session), room=settings().cache_megabytes << 18)
@@ -46,7 +45,7 @@ class RowIndex:
         self._building = threading.RLock()
         self._sampled: dict[int, list[str]] = {}
 
-    def part(self, key: Hashable, build: Callable[[], Part]) -> Part:
+    def part[Part](self, key: Hashable, build: Callable[[], Part]) -> Part:
         """Something that depends on the rows alone. Requests that need it at once wait for one to build it."""
         if key not in self._parts:
             with self._building:
@@ -57,7 +56,7 @@ class RowIndex:
     def search(self, db: Db, text: str) -> Mask:
         return self.part("text", lambda: Text(stored.in_blocks(db, self._dataset_id))).search(text)
 
-    def column(self, db: Db, index: int) -> "Values":
+    def column(self, db: Db, index: int) -> Values:
         if index >= len(self._fields):
             raise Refused(f"There is no column {index}. Columns are numbered from 0 to {len(self._fields) - 1}.")
         return self.part(index, lambda: Values(self._fields[index], stored.in_blocks(db, self._dataset_id)))

@@ -21,7 +21,7 @@ MOST_AT_ONCE = 20_000
 UNDOABLE = 20
 MARK_OF = {None: Verdict.UNDECIDED, True: Verdict.INLIER, False: Verdict.OUTLIER}
 
-_last_read: dict[object, "Marks"] = {}
+_last_read: dict[object, Marks] = {}
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ def _joined(parts: Sequence[Signals], rows: NDArray[np.bool_] | slice = slice(No
 def _foreign(examples: Sequence[Example], parts: Sequence[Signals]) -> Weights:
     signals, kinds = _joined(parts), np.concatenate([example.corpus.kinds for example in examples])
     weight = np.concatenate([example.weight for example in examples])
-    model = LogisticRegression(C=1 / 3, solver="newton-cholesky")
+    model = LogisticRegression(alpha=3, solver="newton-cholesky")
     model.fit(np.column_stack(list(signals.values())), kinds == "O", sample_weight=weight)
     return dict(zip(["bias", *signals], np.r_[model.intercept_, model.coef_[0]].round(3).tolist(), strict=True))
 

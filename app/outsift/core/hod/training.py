@@ -21,7 +21,7 @@ POOL = 5_000
 """A target's options are chosen among this many of its peers."""
 FEWEST_OF_A_CLASS = 2
 """One odd answer among 50 is as likely to be a slip."""
-INVERSE_PENALTY = 0.2
+PENALTY = 5.0
 """Fifty pairs support only weights that are held well back."""
 
 
@@ -92,7 +92,7 @@ def _regression(x: NDArray[np.float64], same: NDArray[np.bool_]) -> tuple[float,
     weights = np.zeros(x.shape[1])
     kept = np.arange(x.shape[1])
     while len(kept):
-        model = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000).fit(x[:, kept], same)
+        model = LogisticRegression(alpha=PENALTY, max_iter=1000).fit(x[:, kept], same)
         if (model.coef_[0] < 0).all():
             weights[kept] = model.coef_[0]
             return model.intercept_[0], weights

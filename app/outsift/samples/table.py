@@ -29,19 +29,19 @@ class Product:
 
 PRODUCTS = (
     Product(
-        "kettle", 30, True, 35,
+        "kettle", 22, True, 35,
         ("1.7 L cordless", "1.5 L rapid-boil", "1 L compact", "1.7 L glass"),
         ("Boils a cup of water in 45 seconds.", "Washable limescale filter in the spout.", "Clear water gauge.",
          "Switches off when the water boils.", "Keeps water hot for tea."),
     ),
     Product(
-        "toaster", 24, True, 45,
+        "toaster", 18, True, 45,
         ("2-slice", "4-slice", "2-slice long-slot", "4-slice wide-slot"),
         ("Seven browning levels for toast.", "Slide-out crumb tray.", "Defrosts frozen bread.",
          "Slots fit thick bread and bagels.", "High lift for small slices of toast."),
     ),
     Product(
-        "blender", 20, True, 70,
+        "blender", 14, True, 70,
         ("800 W jug", "1200 W smoothie", "600 W personal", "1000 W soup"),
         ("Six blades crush ice and fruit.", "Blends smoothies and soups.", "Five speeds and a pulse button.",
          "The jug and blades are dishwasher safe.", "Blends frozen fruit in seconds."),

@@ -10,7 +10,7 @@ import sys
 import pytest
 from sqlalchemy import text
 
-from outsift.storage.db import writing
+from outsift.storage.db import reading, writing
 
 PASSWORD = "a long enough password"
 
@@ -80,6 +80,13 @@ def test_data_from_a_later_release_is_left_alone(install):
     with installation.in_process(), writing() as db:
         db.execute(text("UPDATE alembic_version SET version_num = 'future'"))
     assert "later release" in installation.run("serve", "--no-worker", check=False).stderr
+
+
+def test_postgres_compiles_no_query_even_after_a_rollback(install):
+    with install("postgres").in_process():
+        for _ in range(2):
+            with reading() as db:
+                assert db.scalar(text("SHOW jit")) == "off"
 
 
 def test_the_web_process_loads_no_heavy_library(install):

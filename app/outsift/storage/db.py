@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 import orjson
 import sqlalchemy as sa
 from sqlalchemy import orm
+from sqlalchemy.engine.interfaces import DBAPIConnection
 
 from outsift.base.errors import NotFound, Refused
 from outsift.base.settings import settings
@@ -102,7 +103,15 @@ def open_engine(url: sa.URL) -> sa.Engine:
         sa.event.listen(opened, "connect", _prepare_sqlite)
         # Not a "begin" listener: an engine that has one looks for others at every statement.
         opened.dialect.do_begin = _begin_sqlite  # type: ignore[method-assign]
+    else:
+        sa.event.listen(opened, "connect", _prepare_postgres)
     return opened
+
+
+def _prepare_postgres(connection: DBAPIConnection, _: object) -> None:
+    # In a large session the planner overrates short queries, and compiling one takes many times as long as running it.
+    connection.cursor().execute("SET jit = off")
+    connection.commit()
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

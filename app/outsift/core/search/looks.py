@@ -59,8 +59,9 @@ class _Scope:
         self.kinds = int((likelihood.slots[scope] != NONE).sum())
         slot = likelihood.slot[likelihood.known.kind[seen]] % (self.kinds + 1)
         # What must go is taken from the largest kinds, the earliest first, as later questions are nearer a boundary.
-        rank = np.empty(len(seen), np.intp)
-        for places in split_by(slot):
+        # Marked outliers count as a kind apart, lest a great many push out the marked inliers.
+        rank, known = np.empty(len(seen), np.intp), likelihood.known
+        for places in split_by(np.where((known.marked & (known.word > 0))[seen], self.kinds + 1, slot)):
             rank[places] = np.arange(len(places))[::-1]
         room = int(np.clip(_KERNEL_CELLS / len(self._space.scopes[scope]), *_KERNEL_POINTS))
         kept = np.sort(np.argsort(rank, kind="stable")[: max(room, self.kinds + 1)])

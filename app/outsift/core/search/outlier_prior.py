@@ -24,6 +24,8 @@ USUAL_SHARE = 0.05
 """Of outliers."""
 HINDSIGHT = 0.3
 """How much a seen point counts as it looks now."""
+_MOST_CONTROLS = 10_000
+"""More would slow each step."""
 
 
 class OutlierPrior:
@@ -38,8 +40,9 @@ class OutlierPrior:
         # make its likes look familiar, and that kind would never be found.
         looks.teach(outlier, inlier & (known.word < 0))
         # Most rows belong, so a random sample of those unseen counts as weak evidence of what inliers look like.
-        order = np.random.default_rng(seed).permutation(len(space))[: parameters.PRESUMED + len(known.seen)]
-        sample = order[~np.isin(order, known.seen)][: 0 if suspicion.scan else parameters.PRESUMED]
+        size = 0 if suspicion.scan else _presumed(known, memory)
+        order = np.random.default_rng(seed).permutation(len(space))[: size + len(known.seen)]
+        sample = order[~np.isin(order, known.seen)][:size]
         unflagged = sample[~memory.flagged[space.rows[sample]]] if len(memory.flagged) else sample
         taught = np.r_[np.flatnonzero(outlier | inlier), unflagged]
         # What is odd in one group is usual in another, so there the trees see only the detectors.
@@ -70,3 +73,11 @@ class OutlierPrior:
     def design(self, points: Points, signals: Signals) -> Matrix:
         design = np.hstack([self._fixed[points], signals.outlier])
         return self._carried.design(points, design) if self._carried else design
+
+
+def _presumed(known: Knowledge, memory: Memory) -> int:
+    """Outliers that the admin picked out unasked would make outliers seem common, so each brings random controls."""
+    picked = known.marked & (known.word > 0) & ~known.asked
+    picked[known.space.point[memory.guessed]] = False
+    picked[list(known.carried.settled if known.carried else ())] = False
+    return parameters.PRESUMED + min(parameters.CONTROLS * int(picked.sum()), _MOST_CONTROLS)

@@ -30,6 +30,8 @@ TEACHING = 2.5
 """A row teaches the learners what outliers look like once people make that so much likelier, in log-odds."""
 PRESUMED = 40
 """This many random rows are presumed to be inliers, as is usual in technology-assisted review."""
+CONTROLS = 3
+"""So many more are presumed for each outlier that the admin marks unasked, as in a case-control study."""
 MISTRUST = 0.3
 """The chance that a scan has no idea where a suspect belongs, so that further folders are tried."""
 SPREAD = 1.0
